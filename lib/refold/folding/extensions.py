@@ -1,0 +1,131 @@
+"""Folding within sets (section 4.3), and following a loss that changes (section 7)."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from refold.folding import inputs, regret
+from refold.folding.api import as_tree, fold, objective_of, reachable_count
+from refold.folding.greedy import fold_greedily, replay
+from refold.folding.inputs import Bools, Floats, Ints
+from refold.folding.problem import PAIRWISE_LIMIT, checked_problem, refuse_past
+from refold.folding.sets import Sets
+from refold.folding.tree import FoldTree
+
+
+def fold_within(
+    tree: FoldTree,
+    objective: str = "vertex",
+    *,
+    n_sets: int = 1,
+    samples: Any = 1000,
+    adjacency: Any = None,
+    **options: Any,
+) -> list[FoldTree]:
+    """Start a new run inside each of `tree`'s sets, and return one tree a set.
+
+    Each tree names its outcomes as `tree` does, so it can be folded within again. A set of fewer
+    than `n_sets` outcomes is left unfolded. `samples` and `adjacency` cover all of `tree`'s
+    outcomes; samples are conditioned on each set. `options` go to `fold`.
+
+    >>> top = fold([[0, 1, 3, 20, 21]], n_sets=2)
+    >>> [inner.sets() for inner in fold_within(top, n_sets=2)]
+    [[[0, 1], [2]], [[3], [4]]]
+    """
+    labels, n_outcomes = tree.labels(), tree.loss.shape[1]
+    n_sets = inputs.as_count(n_sets, "n_sets", 1)
+    weights = inputs.as_weights(options.pop("weights", tree.weights), n_outcomes, tree.outcomes)
+    if not np.isscalar(samples):
+        samples = np.atleast_2d(
+            inputs.as_distributions(samples, "samples", n_outcomes, tree.outcomes)
+        )
+    if adjacency is not None:
+        refuse_past(n_outcomes, PAIRWISE_LIMIT, "folding with adjacency")
+        adjacency = inputs.as_adjacency(adjacency, n_outcomes, tree.outcomes)
+    trees = []
+    for label, names in enumerate(tree.sets()):
+        inside = np.flatnonzero(labels == label)
+        inner = fold(
+            tree.loss[:, inside],
+            objective,
+            n_sets=min(n_sets, len(inside)),
+            weights=weights[inside],
+            samples=samples if np.isscalar(samples) else _conditioned(samples[:, inside]),
+            adjacency=None if adjacency is None else adjacency[np.ix_(inside, inside)],
+            **options,
+        )
+        trees.append(replace(inner, actions=tree.actions, outcomes=tuple(names)))
+    return trees
+
+
+def _conditioned(p: Floats) -> Floats:
+    """The samples that give the set any probability, renormalised; else one uniform sample."""
+    p = p[p.any(axis=1)] if p.any() else np.ones((1, p.shape[1]))
+    return p / p.sum(axis=1, keepdims=True)
+
+
+def follow(
+    tree: FoldTree,
+    loss: Any,
+    *,
+    threshold: float = 0.0,
+    samples: Any = 1000,
+    adjacency: Any = None,
+    seed: int = 0,
+) -> FoldTree:
+    """Adapt `tree` to a changed `loss` by unfolding and refolding, in place of starting anew.
+
+    Outcomes whose loss moved by more than `threshold` under some action leave their sets. The rest
+    keep their folds, priced anew, and folding goes on to `tree.n_sets` with the tree's objective.
+    Under "regret" the search starts from the tree's sets, and only those outcomes move. A tree does
+    not store `samples`, `adjacency` or `seed`: pass them again.
+
+    >>> tree = fold([[0, 1, 10, 11]], n_sets=2)
+    >>> follow(tree, [[0, 9, 10, 11]]).sets()
+    [[0], [1, 2, 3]]
+    """
+    refuse_past(tree.loss.shape[1], PAIRWISE_LIMIT, "follow")
+    problem = checked_problem(
+        loss,
+        tree.objective,
+        extension=tree.extension,
+        samples=samples,
+        adjacency=adjacency,
+        seed=seed,
+    )
+    if problem.loss.shape != tree.loss.shape:
+        raise ValueError(f"loss has shape {problem.loss.shape}, but the tree's {tree.loss.shape}")
+    if problem.actions not in (None, tree.actions) or problem.outcomes not in (None, tree.outcomes):
+        raise ValueError("loss must name the tree's actions and outcomes, in the same order")
+    problem = replace(problem, weights=tree.weights, actions=tree.actions, outcomes=tree.outcomes)
+    n_sets = reachable_count(problem, tree.n_sets)
+    changed = np.abs(problem.loss - tree.loss).max(axis=0) > inputs.as_threshold(
+        threshold, "threshold"
+    )
+    if tree.objective == "regret":
+        return as_tree(problem, *regret.fold_from(problem, tree.labels(), changed))
+    sets, objective = Sets.singletons(problem), objective_of(problem)
+    old_folds = tree.folds[: len(changed) - n_sets]
+    kept = replay(sets, _without_outcomes(old_folds, changed, problem.adjacency), objective.prices)
+    return as_tree(problem, kept.then(fold_greedily(sets, objective.cheapest, n_sets)))
+
+
+def _without_outcomes(folds: Ints, removed: Bools, adjacency: Bools | None) -> Ints:
+    """The folds among the remaining outcomes; with `adjacency`, those whose sides still touch."""
+    # An old set's remains, as contiguous pieces that each list their first outcome first.
+    pieces = [[] if gone else [[z]] for z, gone in enumerate(removed)]
+    kept = []
+    for into, away in folds:
+        for piece in pieces[away]:
+            apart = []
+            for other in pieces[into]:
+                if adjacency is None or adjacency[np.ix_(piece, other)].any():
+                    earlier, later = sorted((piece, other))
+                    kept.append((earlier[0], later[0]))
+                    piece = earlier + later
+                else:
+                    apart.append(other)
+            pieces[into] = [*apart, piece]
+        pieces[away] = []
+    return np.array(kept, dtype=np.int64).reshape(-1, 2)

@@ -1,0 +1,139 @@
+"""Turn callers' arrays, tensors and DataFrames into checked NumPy arrays."""
+
+from collections.abc import Collection
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int64]
+Bools = NDArray[np.bool_]
+Names = tuple[str | int, ...]
+
+EXTENSIONS = ("max", "sum", "mean")
+LARGEST_LOSS = 1e100  # squares and sums of losses must stay finite
+SUM_TOLERANCE = 1e-2  # admits half-precision softmax outputs and rounded tables
+
+
+def as_floats(values: Any, name: str) -> Floats:
+    """A finite float64 array, or a ValueError that names the first bad entry."""
+    if hasattr(values, "detach"):  # a tensor, perhaps on a GPU, in bfloat16 or with gradients
+        values = values.detach().cpu()
+        values = values.double() if values.is_floating_point() else values
+    try:
+        array = np.asarray(values)
+        if array.dtype.kind not in "biufO":
+            raise TypeError(f"its values have type {array.dtype}")
+        array = np.asarray(array, dtype=np.float64, order="C")
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+    if not np.isfinite(array).all():
+        where = np.argwhere(~np.isfinite(array))[0].tolist()
+        raise ValueError(f"{name}{where} is {array[tuple(where)]}; every entry must be finite")
+    return array
+
+
+def as_loss(loss: Any) -> Floats:
+    array = as_floats(loss, "loss")
+    if array.ndim != 2 or array.size == 0:
+        raise ValueError(
+            f"loss must have shape (actions, outcomes), with at least one of each, "
+            f"not {array.shape}"
+        )
+    if max(array.max(), -array.min()) > LARGEST_LOSS:
+        raise ValueError(f"loss has entries beyond {LARGEST_LOSS:g} in size; rescale it")
+    return array
+
+
+def axis_names(table: Any, axis: str) -> Names | None:
+    """The labels of a pandas object's "index" or "columns"; None for plain positions."""
+    labels = getattr(table, axis, None)
+    if labels is None or not hasattr(labels, "tolist"):
+        return None
+    names = tuple(name if isinstance(name, str | int) else str(name) for name in labels.tolist())
+    return None if names == tuple(range(len(names))) else names
+
+
+def _in_outcome_order(
+    array: Floats, given: Names | None, outcomes: Names | None, name: str
+) -> Floats:
+    """Reorder the last axis when both it and the loss name their outcomes."""
+    if given is None or outcomes is None or given == outcomes:
+        return array
+    position = {label: k for k, label in enumerate(given)}
+    if len(position) < len(given) or set(position) != set(outcomes):
+        raise ValueError(f"{name} must be labelled with the loss's outcomes, each exactly once")
+    return np.ascontiguousarray(array[..., [position[label] for label in outcomes]])
+
+
+def _per_outcome(values: Any, name: str, n_outcomes: int, outcomes: Names | None) -> Floats:
+    array = as_floats(values, name)
+    if array.ndim not in (1, 2) or array.shape[-1] != n_outcomes:
+        raise ValueError(
+            f"{name} has shape {array.shape}, but needs one entry for each of the loss's "
+            f"{n_outcomes} outcomes along its last axis"
+        )
+    if (array < 0).any():
+        raise ValueError(f"{name} must not be negative, but holds {array.min():g}")
+    given = axis_names(values, "columns" if array.ndim == 2 else "index")
+    return _in_outcome_order(array, given, outcomes, name)
+
+
+def as_distributions(p: Any, name: str, n_outcomes: int, outcomes: Names | None = None) -> Floats:
+    """One distribution (C,) or several (N, C)."""
+    array = _per_outcome(p, name, n_outcomes, outcomes)
+    totals = np.atleast_1d(array.sum(axis=-1))
+    wrong = np.flatnonzero(np.abs(totals - 1) > SUM_TOLERANCE)
+    if len(wrong):
+        raise ValueError(
+            f"{name} must hold probabilities, but row {wrong[0]} sums to {totals[wrong[0]]:g}; "
+            f"divide each row by its sum"
+        )
+    return array
+
+
+def as_weights(weights: Any, n_outcomes: int, outcomes: Names | None = None) -> Floats:
+    """A prior over outcomes, scaled so that its largest entry is 1."""
+    if weights is None:
+        return np.ones(n_outcomes)
+    array = _per_outcome(weights, "weights", n_outcomes, outcomes)
+    if array.ndim != 1 or not array.any():
+        raise ValueError(f"weights must have shape ({n_outcomes},) and a positive entry")
+    # The floor makes a set whose members all weigh nothing average them evenly.
+    return np.maximum(array / array.max(), 1e-15)
+
+
+def as_adjacency(adjacency: Any, n_outcomes: int, outcomes: Names | None = None) -> Bools:
+    """A symmetric boolean matrix from a dense or sparse one; an edge counts in both directions."""
+    shape = getattr(adjacency, "shape", None)
+    if hasattr(adjacency, "toarray") and shape == (n_outcomes, n_outcomes):
+        adjacency = adjacency.toarray()
+    elif hasattr(adjacency, "toarray"):
+        raise ValueError(f"adjacency must have shape {(n_outcomes, n_outcomes)}, not {shape}")
+    array = as_floats(adjacency, "adjacency")
+    if array.shape != (n_outcomes, n_outcomes):
+        raise ValueError(f"adjacency must have shape {(n_outcomes, n_outcomes)}, not {array.shape}")
+    array = _in_outcome_order(array, axis_names(adjacency, "columns"), outcomes, "adjacency")
+    array = _in_outcome_order(array.T, axis_names(adjacency, "index"), outcomes, "adjacency")
+    return np.ascontiguousarray((array != 0) | (array.T != 0))
+
+
+def as_count(value: Any, name: str, low: int, high: float = np.inf) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
+        span = f"of at least {low}" if high == np.inf else f"from {low} to {high}"
+        raise ValueError(f"{name} must be a whole number {span}, not {value!r}")
+    return int(value)
+
+
+def as_threshold(value: Any, name: str) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) < np.inf:
+        raise ValueError(f"{name} must be a finite number of at least 0, not {value!r}")
+    return float(value)
+
+
+def as_choice(value: Any, name: str, choices: Collection[str]) -> str:
+    if not isinstance(value, str) or value not in choices:
+        raise ValueError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
+    return value

@@ -1,0 +1,126 @@
+"""The regret objective. It is Refold's own, not the paper's.
+
+The regret of a partition at a distribution p is the extra true loss of acting on p's set
+probabilities with each set's mean loss. Several clusterings of the columns are refined to lower
+its mean over samples (`refinement.py`), and the best is kept. The tree then folds within the
+sets and across them by Ward's criterion, and each fold's cost is the regret that it adds.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from numba import njit
+
+from refold.folding import distances, simplex
+from refold.folding.greedy import Fold, Folds, Objective, fold_greedily, lowest_bound, replay
+from refold.folding.inputs import Bools, Floats, Ints
+from refold.folding.problem import Problem
+from refold.folding.refinement import refine
+from refold.folding.sets import Sets
+from refold.folding.tree import labels_after
+
+_K_MEANS_STARTS = 3
+
+
+def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
+    merged = sets.merged_columns(i, others)
+    rise_i, rise_j = merged - sets.columns[:, i, None], merged - sets.columns[:, others]
+    p_i, rows_j = sets.cloud[sets.first[i]], sets.first[others]
+    return _added_regrets(sets.excess, sets.true_excess, rise_i, rise_j, p_i, sets.cloud, rows_j)
+
+
+def cheapest(sets: Sets) -> Fold:
+    """By Ward's criterion, which is smooth where a single fold's regret is mostly zero."""
+    return lowest_bound(distances.ward(sets, centred(sets.columns)))
+
+
+OBJECTIVE = Objective(prices, cheapest)
+
+
+def centred(loss: Floats) -> Floats:
+    """Each column less its mean over actions, a shift that never changes a decision."""
+    return loss - loss.mean(axis=0)
+
+
+def fold_refined(problem: Problem, n_sets: int, budget: float) -> tuple[Folds, int]:
+    """The folds down to one set, and the size of the refined partition among them."""
+    n_outcomes = problem.loss.shape[1]
+    ward = _ward_folds(problem, n_sets)
+    if budget < np.inf:
+        spent = np.cumsum(replay(Sets.singletons(problem), ward, prices).costs)
+        ward = ward[: np.searchsorted(np.maximum.accumulate(spent), budget, side="right")]
+    starts = [labels_after(ward, n_outcomes)]
+    if problem.adjacency is None:
+        starts += _k_means_starts(problem, n_outcomes - len(ward))
+    return _best_of(problem, starts, np.ones(n_outcomes, dtype=bool))
+
+
+def fold_from(problem: Problem, labels: Ints, movable: Bools) -> tuple[Folds, int]:
+    """As `fold_refined`, from a given partition of which only some outcomes may move."""
+    return _best_of(problem, [labels], movable)
+
+
+def _best_of(problem: Problem, starts: list[Ints], movable: Bools) -> tuple[Folds, int]:
+    p = problem.distributions(np.random.default_rng(problem.seed))
+    refined = [refine(problem, p, labels, movable) for labels in starts]
+    best = min(
+        refined + starts,
+        key=lambda labels: simplex.regret(problem.loss, labels, p, problem.weights).mean(),
+    )
+    n_sets = int(best.max()) + 1
+    inside = best[:, None] == best
+    if problem.adjacency is not None:
+        inside &= problem.adjacency
+    within = _ward_folds(replace(problem, adjacency=inside), n_sets)
+    if len(within) != len(best) - n_sets:
+        raise ValueError("the tree's sets are not contiguous under this adjacency")
+    sets = Sets.singletons(problem)
+    folds = replay(sets, within, prices)
+
+    def priced(sets: Sets) -> Fold:
+        fold = cheapest(sets)
+        if fold.i < 0:
+            return fold
+        return fold._replace(cost=prices(sets, fold.i, np.array([fold.j]), np.inf)[0])
+
+    return folds.then(fold_greedily(sets, priced, 1)), n_sets
+
+
+def _ward_folds(problem: Problem, n_sets: int) -> Ints:
+    return fold_greedily(Sets.singletons(replace(problem, samples=1)), cheapest, n_sets).pairs
+
+
+def _k_means_starts(problem: Problem, n_sets: int) -> list[Ints]:
+    from sklearn.cluster import KMeans
+
+    points = centred(problem.loss).T
+    if n_sets == 1 or len(np.unique(points, axis=0)) <= n_sets:
+        return []
+    seeds = np.random.SeedSequence(problem.seed).generate_state(_K_MEANS_STARTS)
+    fits = [KMeans(n_sets, n_init=3, random_state=seed) for seed in seeds]
+    found = [fit.fit_predict(points, sample_weight=problem.weights) for fit in fits]
+    return [simplex.in_order_of_appearance(k) for k in found if len(np.unique(k)) == n_sets]
+
+
+@njit(cache=True)
+def _added_regrets(
+    excess: Floats,
+    true_excess: Floats,
+    rise_i: Floats,
+    rise_j: Floats,
+    p_i: Floats,
+    cloud: Floats,
+    rows_j: Ints,
+) -> Floats:
+    n_actions, n_samples = excess.shape
+    before = np.array([true_excess[excess[:, n].argmin(), n] for n in range(n_samples)])
+    costs, lowest, after = np.empty(len(rows_j)), np.empty(n_samples), np.empty(n_samples)
+    for k, row in enumerate(rows_j):
+        lowest[:], p_j = np.inf, cloud[row]
+        for a in range(n_actions):
+            for n in range(n_samples):
+                score = excess[a, n] + rise_i[a, k] * p_i[n] + rise_j[a, k] * p_j[n]
+                after[n] = true_excess[a, n] if score < lowest[n] else after[n]
+                lowest[n] = min(lowest[n], score)
+        costs[k] = (after - before).mean()
+    return costs

@@ -1,0 +1,87 @@
+"""The state of a run: the current sets, with everything that is folded along with them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from refold.folding.inputs import Bools, Floats, Ints
+from refold.folding.problem import Problem
+
+
+@dataclass
+class Sets:
+    """K sets, always in the order of their first outcomes; earlier pairs win ties."""
+
+    problem: Problem
+    rng: np.random.Generator
+    columns: Floats  # (actions, K): the set loss
+    mass: Floats  # (K,): prior weight
+    sizes: Floats  # (K,): number of outcomes
+    first: Ints  # (K,): first outcome
+    allowed: Bools | None  # (K, K): pairs that may fold; None allows all
+    cloud: Floats  # (outcomes, samples): row first[k] holds set k's probabilities
+    excess: Floats  # (actions, samples): expected set loss above the best action's
+    true_excess: Floats  # `excess` before any fold
+
+    @classmethod
+    def singletons(cls, problem: Problem) -> "Sets":
+        rng = np.random.default_rng(problem.seed)
+        n_outcomes = problem.loss.shape[1]
+        sampled = problem.objective in ("integral", "regret")
+        cloud = problem.distributions(rng).T.copy() if sampled else np.empty((n_outcomes, 0))
+        excess = _above_best(problem.loss @ cloud)
+        return cls(
+            problem=problem,
+            rng=rng,
+            columns=problem.loss,
+            mass=problem.weights.copy(),
+            sizes=np.ones(n_outcomes),
+            first=np.arange(n_outcomes),
+            allowed=None if problem.adjacency is None else problem.adjacency.copy(),
+            cloud=cloud,
+            excess=excess,
+            true_excess=excess,
+        )
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def merged_columns(self, i: int, others: Ints) -> Floats:
+        """The loss of set `i` joined with each of `others`, (actions, others)."""
+        own, theirs = self.columns[:, i, None], self.columns[:, others]
+        if self.problem.extension == "max":
+            return np.maximum(own, theirs)
+        if self.problem.extension == "sum":
+            return own + theirs
+        return own + (theirs - own) * (self.mass[others] / (self.mass[i] + self.mass[others]))
+
+    def fold(self, i: int, j: int) -> None:
+        """Fold set `j` into the earlier set `i`."""
+        merged = self.merged_columns(i, np.array([j]))
+        into, away = self.cloud[self.first[i]], self.cloud[self.first[j]]
+        self.excess = _above_best(
+            self.excess
+            + (merged - self.columns[:, i, None]) * into
+            + (merged - self.columns[:, j, None]) * away
+        )
+        into += away
+        self.mass[i] += self.mass[j]
+        self.sizes[i] += self.sizes[j]
+        self.columns, self.mass = _without(self.columns, j), _without(self.mass, j)
+        self.sizes, self.first = _without(self.sizes, j), _without(self.first, j)
+        self.columns[:, i] = merged[:, 0]
+        if self.allowed is not None:
+            self.allowed[i] = self.allowed[:, i] = self.allowed[i] | self.allowed[j]
+            self.allowed = _without(np.delete(self.allowed, j, axis=0), j)
+        if self.problem.resample:
+            fresh = self.rng.dirichlet(np.ones(len(self)), self.cloud.shape[1]).T
+            self.cloud[self.first] = fresh
+            self.excess = _above_best(self.columns @ fresh)
+
+
+def _above_best(expected: Floats) -> Floats:
+    return expected - expected.min(axis=0)
+
+
+def _without(array: np.ndarray, k: int) -> np.ndarray:
+    return np.concatenate((array[..., :k], array[..., k + 1 :]), axis=-1)

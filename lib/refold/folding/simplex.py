@@ -1,0 +1,70 @@
+"""H-entropy, and what a partition does to distributions, losses and decisions.
+
+`labels` gives each outcome's set, numbered from 0 without gaps.
+"""
+
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from refold.folding.inputs import Floats, Ints, as_distributions, as_loss, axis_names
+
+
+def h_entropy(loss: Any, p: Any) -> Any:
+    """The expected loss of the best action, `min_a (loss @ p)[a]` (Poli et al. 2023, equation 1).
+
+    `loss` is (actions, outcomes). `p` is one distribution (C,), giving a float, or several (N, C),
+    giving an array (N,).
+
+    >>> h_entropy([[1, 0, 0], [0, 0, 1]], [0.5, 0.25, 0.25])
+    0.25
+    """
+    matrix = as_loss(loss)
+    p = as_distributions(p, "p", matrix.shape[1], axis_names(loss, "columns"))
+    entropy = (p @ matrix.T).min(axis=-1)
+    return float(entropy) if p.ndim == 1 else entropy
+
+
+def sum_by_set(values: Floats, labels: Ints) -> Floats:
+    """Add up the last axis within each set. For distributions this is the fold (definition 3.1)."""
+    membership = csr_array((np.ones(len(labels)), (np.arange(len(labels)), labels)))
+    return np.ascontiguousarray(values @ membership)
+
+
+def set_loss(loss: Floats, labels: Ints, extension: str, weights: Floats | None = None) -> Floats:
+    """The loss of each action on each set, (actions, sets), by an extension of section 3.2."""
+    if extension == "sum":
+        return sum_by_set(loss, labels)
+    if extension == "mean":
+        weights = np.ones(len(labels)) if weights is None else weights
+        return sum_by_set(loss * weights, labels) / sum_by_set(weights, labels)
+    worst = np.full((len(loss), labels.max() + 1), -np.inf)
+    for row, losses in zip(worst, loss, strict=True):
+        np.maximum.at(row, labels, losses)
+    return worst
+
+
+def most_often_optimal(loss: Floats, labels: Ints) -> Ints:
+    """Each set's action by section 5.1: the one that is best for most of its outcomes."""
+    optimal = loss == loss.min(axis=0)  # a tie is a vote for each action in it
+    return sum_by_set(optimal.astype(np.float64), labels).argmax(axis=0)
+
+
+def gap(loss: Floats, labels: Ints, p: Floats) -> Floats:
+    """The rise in H-entropy at each `p` when every set takes its worst-case loss."""
+    folded = sum_by_set(p, labels) @ set_loss(loss, labels, "max").T
+    return folded.min(axis=-1) - (p @ loss.T).min(axis=-1)
+
+
+def regret(loss: Floats, labels: Ints, p: Floats, weights: Floats | None = None) -> Floats:
+    """The extra true loss at each `p` (N, C) of acting on set probabilities and mean losses."""
+    expected = p @ loss.T
+    chosen = (sum_by_set(p, labels) @ set_loss(loss, labels, "mean", weights).T).argmin(axis=1)
+    return expected[np.arange(len(p)), chosen] - expected.min(axis=1)
+
+
+def in_order_of_appearance(labels: Ints) -> Ints:
+    """The same partition, with its sets numbered by their first outcomes."""
+    _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
+    return np.argsort(np.argsort(first))[inverse]

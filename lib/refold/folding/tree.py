@@ -1,0 +1,157 @@
+"""The fold tree: built once, then cut, scored and drawn."""
+
+from dataclasses import dataclass, field
+from os import PathLike
+from typing import Any
+
+import numpy as np
+from numba import njit
+
+from refold.folding import inputs, simplex, tree_file
+from refold.folding.inputs import Floats, Ints, Names
+
+
+@dataclass(frozen=True, eq=False)
+class FoldTree:
+    """The folds of a run, in order. Made by `refold.fold` or `FoldTree.load`.
+
+    Methods that take `n_sets` cut the tree where that many sets remain; left out, it is the size
+    at which the run stopped. Fold costs need not rise, so cuts go by fold order, never by height.
+    Sets are numbered by their first outcomes.
+    """
+
+    loss: Floats = field(repr=False)  # (actions, outcomes)
+    folds: Ints = field(repr=False)  # (folds, 2): the first outcome of each of the two sets
+    costs: Floats = field(repr=False)  # (folds,): as the objective measures them
+    objective: str
+    extension: str
+    n_sets: int
+    weights: Floats = field(repr=False)  # (outcomes,): the prior behind mean losses
+    actions: Names | None = field(default=None, repr=False)  # a DataFrame's index
+    outcomes: Names | None = field(default=None, repr=False)  # a DataFrame's columns
+
+    def labels(self, n_sets: int | None = None) -> Ints:
+        """Each outcome's set: (C,) integers with exactly `n_sets` values."""
+        n_outcomes = self.loss.shape[1]
+        n_sets = inputs.as_count(self.n_sets if n_sets is None else n_sets, "n_sets", 1, n_outcomes)
+        if n_sets < n_outcomes - len(self.folds):
+            raise ValueError(
+                f"this tree stops at {n_outcomes - len(self.folds)} sets, so it cannot be cut at "
+                f"{n_sets}; fold again with n_sets={n_sets}"
+            )
+        return labels_after(self.folds[: n_outcomes - n_sets], n_outcomes)
+
+    def sets(self, n_sets: int | None = None) -> list[list[str | int]]:
+        """The outcomes of each set: names if the loss had them, else column numbers."""
+        labels = self.labels(n_sets)
+        members: list[list[str | int]] = [[] for _ in range(labels.max() + 1)]
+        for outcome, label in zip(self.outcomes or range(len(labels)), labels, strict=True):
+            members[label].append(outcome)
+        return members
+
+    def map_labels(self, outcomes: Any, n_sets: int | None = None) -> Ints:
+        """The set of each observed outcome, given as column numbers of the loss."""
+        labels, observed = self.labels(n_sets), inputs.as_floats(outcomes, "outcomes")
+        wrong = observed[(observed % 1 != 0) | (observed < 0) | (observed >= len(labels))]
+        if wrong.size:
+            raise ValueError(
+                f"outcomes must be column numbers from 0 to {len(labels) - 1}, not {wrong[0]:g}"
+            )
+        return labels[observed.astype(np.int64)]
+
+    def map_probabilities(self, p: Any, n_sets: int | None = None) -> Floats:
+        """Fold distributions over outcomes, (C,) or (N, C), into distributions over sets."""
+        return simplex.sum_by_set(self._distributions(p), self.labels(n_sets))
+
+    def set_loss(self, n_sets: int | None = None, *, extension: str | None = None) -> Floats:
+        """Each action's loss on each set, (actions, sets), by the tree's extension or another."""
+        extension = self.extension if extension is None else extension
+        inputs.as_choice(extension, "extension", inputs.EXTENSIONS)
+        return simplex.set_loss(self.loss, self.labels(n_sets), extension, self.weights)
+
+    def set_actions(self, n_sets: int | None = None, *, rule: str = "mean") -> Ints:
+        """Each set's action, as a row number of the loss.
+
+        `rule` is "mean" (least mean loss), "max" (least worst-case loss) or "vote" (best for the
+        most outcomes, as in the paper's section 5.1).
+        """
+        if inputs.as_choice(rule, "rule", ("mean", "max", "vote")) == "vote":
+            return simplex.most_often_optimal(self.loss, self.labels(n_sets))
+        return self.set_loss(n_sets, extension=rule).argmin(axis=0)
+
+    def regret(self, p: Any, n_sets: int | None = None) -> float:
+        """The mean extra loss, over distributions `p`, of acting on sets with their mean loss."""
+        p = np.atleast_2d(self._distributions(p))
+        return float(simplex.regret(self.loss, self.labels(n_sets), p, self.weights).mean())
+
+    @property
+    def linkage(self) -> Floats:
+        """The tree in SciPy's format; it must be folded to one set.
+
+        A fold's height is the total of the positive costs so far, nudged to rise strictly, so that
+        SciPy's cuts by height agree with `labels`.
+        """
+        if len(self.folds) < self.loss.shape[1] - 1:
+            raise ValueError("linkage needs a tree folded to one set; fold with n_sets=1")
+        # Counting on a non-negative float's bit pattern steps to the next float.
+        bits = np.cumsum(np.where(self.costs > 0, self.costs, 0.0)).view(np.int64)
+        steps = np.arange(len(bits))
+        heights = (np.maximum.accumulate(bits - steps) + steps).view(np.float64)
+        return _linkage(self.folds, heights)
+
+    def plot(self, ax: Any = None, **options: Any) -> Any:
+        """Draw the dendrogram and return its axes. `options` go to SciPy's `dendrogram`.
+
+        Trees of over 60 outcomes show their last 30 sets.
+        """
+        import matplotlib.pyplot as plt
+        from scipy.cluster.hierarchy import dendrogram
+
+        linkage, n_outcomes = self.linkage, self.loss.shape[1]
+        if n_outcomes < 2:
+            raise ValueError("a dendrogram needs at least two outcomes")
+        ax = plt.gca() if ax is None else ax
+        defaults: dict[str, Any] = {"color_threshold": 0}
+        if self.outcomes:
+            defaults["labels"] = [str(name).replace("$", r"\$") for name in self.outcomes]
+        if n_outcomes > 60:
+            defaults |= {"truncate_mode": "lastp", "p": 30}
+        dendrogram(linkage, ax=ax, **(defaults | options))
+        sideways = options.get("orientation") in ("left", "right")
+        (ax.set_xlabel if sideways else ax.set_ylabel)("total fold cost")
+        return ax
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write the tree to `path`, as a versioned NumPy archive that holds no pickle."""
+        tree_file.write(path, vars(self))
+
+    @classmethod
+    def load(cls, path: str | PathLike[str]) -> "FoldTree":
+        """Read a tree that `save` wrote."""
+        return cls(**tree_file.read(path))
+
+    def _distributions(self, p: Any) -> Floats:
+        return inputs.as_distributions(p, "p", self.loss.shape[1], self.outcomes)
+
+
+def labels_after(folds: Ints, n_outcomes: int) -> Ints:
+    """Each outcome's set once `folds` are made."""
+    parent = np.arange(n_outcomes)
+    parent[folds[:, 1]] = folds[:, 0]
+    number = np.cumsum(parent == np.arange(n_outcomes)) - 1
+    while not np.array_equal(grandparent := parent[parent], parent):
+        parent = grandparent
+    return number[parent]
+
+
+@njit(cache=True)
+def _linkage(folds: Ints, heights: Floats) -> Floats:
+    n_outcomes = len(folds) + 1
+    node, size, rows = np.arange(n_outcomes), np.ones(n_outcomes), np.empty((len(folds), 4))
+    for step in range(len(folds)):
+        i, j = folds[step, 0], folds[step, 1]
+        size[i] += size[j]
+        rows[step, 0], rows[step, 1] = min(node[i], node[j]), max(node[i], node[j])
+        rows[step, 2], rows[step, 3] = heights[step], size[i]
+        node[i] = n_outcomes + step
+    return rows

@@ -1,0 +1,74 @@
+"""The stored form of a fold tree: a NumPy archive of four arrays and a JSON header."""
+
+import json
+import uuid
+import zlib
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+
+from refold.folding import inputs
+from refold.folding.problem import OBJECTIVES
+
+FORMAT = "refold.fold_tree"
+VERSION = 1
+_ARRAYS = ("loss", "folds", "costs", "weights")
+_SETTINGS = ("objective", "extension", "n_sets", "actions", "outcomes")
+
+
+def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
+    """Replace `path` only once the new file is whole."""
+    header = {"format": FORMAT, "version": VERSION} | {name: fields[name] for name in _SETTINGS}
+    arrays = {name: fields[name] for name in _ARRAYS}
+    partial = Path(path).with_name(f".{uuid.uuid4().hex}.partial")
+    try:
+        with partial.open("wb") as file:
+            np.savez(file, header=np.frombuffer(json.dumps(header).encode(), np.uint8), **arrays)
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+
+
+def read(path: str | PathLike[str]) -> dict[str, Any]:
+    with open(path, "rb") as file:
+        try:
+            with np.lib.npyio.NpzFile(file, allow_pickle=False) as archive:
+                header = json.loads(archive["header"].tobytes())
+                if (header["format"], header["version"]) != (FORMAT, VERSION):
+                    raise ValueError(
+                        f"it is {header['format']} version {header['version']}, and this release "
+                        f"reads {FORMAT} version {VERSION}; a later release may read it"
+                    )
+                fields = {name: archive[name] for name in _ARRAYS}
+            return _checked(fields | {name: header[name] for name in _SETTINGS})
+        except (BadZipFile, KeyError, TypeError, ValueError, zlib.error) as error:
+            raise ValueError(f"{path} cannot be read as a fold tree: {error}") from None
+
+
+def _checked(fields: dict[str, Any]) -> dict[str, Any]:
+    """Compiled code indexes by these values, so a damaged file must not get that far."""
+    loss, folds = inputs.as_loss(fields["loss"]), fields["folds"]
+    costs = inputs.as_floats(fields["costs"], "costs")
+    n_outcomes = loss.shape[1]
+    if costs.ndim != 1 or folds.dtype != np.int64 or folds.shape != (len(costs), 2):
+        raise ValueError("its folds and costs do not match")
+    into, away = folds.T
+    if not ((into >= 0) & (into < away) & (away < n_outcomes)).all():
+        raise ValueError("a fold names an outcome that does not exist")
+    steps, folded_at = np.arange(len(folds)), np.full(n_outcomes, len(folds))
+    folded_at[away] = steps
+    if (folded_at[away] != steps).any() or (folded_at[into] <= steps).any():
+        raise ValueError("a fold names a set that was already folded away")
+    inputs.as_weights(fields["weights"], n_outcomes)
+    inputs.as_choice(fields["objective"], "objective", OBJECTIVES)
+    inputs.as_choice(fields["extension"], "extension", inputs.EXTENSIONS)
+    inputs.as_count(fields["n_sets"], "n_sets", n_outcomes - len(folds), n_outcomes)
+    for axis, count in zip(("actions", "outcomes"), loss.shape, strict=True):
+        if fields[axis] is not None:
+            if len(fields[axis]) != count:
+                raise ValueError(f"it names {len(fields[axis])} {axis}, not {count}")
+            fields[axis] = tuple(fields[axis])
+    return fields | {"loss": loss, "costs": costs}

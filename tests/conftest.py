@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("seeded")
+
+_DATA = os.environ.pop("REFOLD_DATA", None)  # only the tests that ask for real data see it
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    if _DATA is None:
+        pytest.skip("needs real data: set REFOLD_DATA")
+    return Path(_DATA).resolve()

@@ -1,0 +1,86 @@
+# The claims ledger. Each test is committed before its first full run; code computes the verdicts.
+#
+#   where      the place in Poli et al. (2023), or "Refold" for a claim or control of ours
+#   test       the quantity that is measured, with a 95% interval
+#   side       the claim is that it lies "above" or "below" the threshold
+#   threshold  0 when left out
+#   reported   the paper's figure for that quantity, where it gives one
+
+- id: folding.entropy_rises
+  where: Proposition 1
+  statement: Folding never lowers H-entropy
+  test: The smallest gap over random losses, fold sequences and distributions
+  side: above
+  threshold: -1.0e-12
+- id: folding.minimum_at_vertex
+  where: Proposition 3
+  statement: H-entropy is lowest at a vertex
+  test: The smallest excess of H-entropy at a random distribution over the lowest vertex
+  side: above
+  threshold: -1.0e-12
+- id: folding.variance_inverse_in_samples
+  where: Proposition 2
+  statement: The integral estimate's variance falls as 1/N
+  test: The distance from -1 of the slope of log variance against log N, at the worst C
+  side: below
+  threshold: 0.15
+- id: folding.cost_quadratic_in_outcomes
+  where: Proposition 2
+  statement: Pricing every pair takes time quadratic in the outcomes
+  test: The slope of log time against log C for fold_costs
+  side: below
+  threshold: 2.25
+- id: folding.cost_linear_in_actions
+  where: Proposition 2
+  statement: Pricing every pair takes time linear in the actions
+  test: The slope of log time against log A for fold_costs
+  side: below
+  threshold: 1.25
+- id: folding.regret_beats_clustering
+  where: Refold
+  statement: The regret objective loses at most 0.8 of what clustering does
+  test: >-
+    Its regret on fresh samples over the better of centred Ward and grouping by best action,
+    as a geometric mean over all cases
+  side: below
+  threshold: 0.8
+
+- id: amortized.accurate_when_small
+  where: Section 5.3
+  statement: The dense network is accurate below 8 outcomes
+  test: The share of best folds found, averaged over the C below 8
+  side: above
+  threshold: 0.5
+- id: amortized.accuracy_falls
+  where: Figure 5.2, left
+  statement: Its accuracy falls as outcomes are added
+  test: Accuracy at the smallest C less accuracy at the largest
+  side: above
+- id: amortized.error_rises
+  where: Figure 5.2, left
+  statement: Its error rises as outcomes are added
+  test: Relative mean-square error at the largest C less that at the smallest
+  side: above
+- id: amortized.orders_faster_than_integral
+  where: Figure 5.2, right
+  statement: Where accurate, it is orders of magnitude faster than the integral loop
+  test: log10 of the pseudocode's time over the network's, at the largest C below 8
+  side: above
+  threshold: 2
+- id: amortized.orders_faster_than_vertex
+  where: Figure 5.2, right
+  statement: Where accurate, it is orders of magnitude faster than the vertex loop
+  test: log10 of the pseudocode's time over the network's, at the largest C below 8
+  side: above
+  threshold: 2
+- id: amortized.equivariant_accurate
+  where: Refold
+  statement: One equivariant network finds the best fold 85% of the time up to 64 outcomes
+  test: Its accuracy with two actions, at the C where it is lowest
+  side: above
+  threshold: 0.85
+- id: amortized.equivariant_beats_first_order
+  where: Refold
+  statement: That network beats the first-order rule
+  test: Its accuracy less the rule's, averaged over C
+  side: above

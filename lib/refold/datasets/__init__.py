@@ -1,0 +1,1 @@
+"""Providers' files, and the embedded data, as arrays."""

@@ -1,0 +1,78 @@
+"""The manifest of data sources: where each one's files lie, their identity, and how to get them."""
+
+import hashlib
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+from refold.project import DATA, UserError
+
+
+@dataclass(frozen=True)
+class Source:
+    title: str
+    files: list[str]  # glob patterns under the data folder
+    size: str
+    address: str
+    terms: str
+    credit: str
+    reduction: str = ""  # how the copy behind the recorded results differs from the provider's
+    sha256: str | None = None  # of that copy; None where no result is recorded
+
+
+class MissingData(UserError):
+    pass
+
+
+@cache
+def manifest() -> dict[str, Source]:
+    entries = yaml.safe_load((DATA / "sources.yml").read_text(encoding="utf-8"))
+    return {name: Source(**entry) for name, entry in entries.items()}
+
+
+def _found(name: str, data_dir: Path | None) -> list[Path]:
+    if data_dir is None:
+        return []
+    return sorted({path for pattern in manifest()[name].files for path in data_dir.glob(pattern)})
+
+
+def locate(names: tuple[str, ...], data_dir: Path | None) -> dict[str, list[Path]]:
+    """Each source's files, or an error that says how to get all those that are missing."""
+    found = {name: _found(name, data_dir) for name in names}
+    missing = [manifest()[name] for name in names if not found[name]]
+    if missing:
+        where = f"{data_dir} lacks" if data_dir else "No data folder was given, and this run needs"
+        wanted = "".join(
+            f"\n- {source.title} ({source.size})\n    from {source.address}"
+            f"\n    as {' or '.join(source.files)}"
+            for source in missing
+        )
+        raise MissingData(
+            f"{where}:{wanted}\nPut these in one folder and name it with --data DIR or "
+            f"REFOLD_DATA. The profile 'quick' needs no data."
+        )
+    return found
+
+
+def identity(names: tuple[str, ...], data_dir: Path | None) -> dict[str, str | None]:
+    """Each source's checksum: of the user's files where they exist, else the manifest's."""
+    return {name: _checksum(_found(name, data_dir)) or manifest()[name].sha256 for name in names}
+
+
+def _checksum(paths: list[Path]) -> str | None:
+    stats = [(path, path.stat()) for path in paths]
+    sums = [
+        _sha256(path, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)) for path, stat in stats
+    ]
+    if len(sums) > 1:
+        return hashlib.sha256("".join(sums).encode()).hexdigest()
+    return sums[0] if sums else None
+
+
+@cache
+def _sha256(path: Path, stamp: tuple[int, ...]) -> str:
+    """`stamp` only makes the cache miss when the file has changed."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,55 @@
+"""How often the shipped network finds the best fold, beside the first-order rule."""
+
+import hashlib
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from refold.experiments.trial import Config, Context, Experiment, Metrics
+from refold.folding import amortized
+from refold.folding.api import fold
+from refold.folding.inputs import Floats
+
+
+def _network_checksum() -> str:
+    weights = json.loads(amortized.WEIGHTS_FILE.read_text())["weights"]
+    return hashlib.sha256(json.dumps(weights).encode()).hexdigest()[:16]
+
+
+@dataclass(frozen=True)
+class EquivariantConfig(Config):
+    n_actions: int
+    n_outcomes: int
+    matrices: int = 200  # uniform on [0, 1]
+    samples: int = 20_000  # behind each label
+    network: str = field(default_factory=_network_checksum)
+
+
+def first_order_fold(loss: Floats, p: Floats) -> list[int]:
+    """The pair that minimises `sum_a Pr[a is best] |L_ai - L_aj|`, with the chances from `p`."""
+    chance = np.bincount((p @ loss.T).argmin(axis=1), minlength=len(loss)) / len(p)
+    i, j = np.triu_indices(loss.shape[1], 1)
+    k = (chance @ np.abs(loss[:, i] - loss[:, j])).argmin()
+    return [int(i[k]), int(j[k])]
+
+
+def _first_fold(loss: Floats, objective: str, samples: Floats | int = 1) -> list[int]:
+    return fold(loss, objective, n_sets=loss.shape[1] - 1, samples=samples).folds[0].tolist()
+
+
+def run(config: EquivariantConfig, seed: int, context: Context) -> Metrics:
+    rng = np.random.default_rng([seed, config.n_actions, config.n_outcomes])
+    hits = dict.fromkeys(("network", "first_order", "monte_carlo_1000", "second_label"), 0)
+    for _ in range(config.matrices):
+        loss = rng.random((config.n_actions, config.n_outcomes))
+        p, other_p = rng.dirichlet(np.ones(config.n_outcomes), (2, config.samples))
+        label = _first_fold(loss, "integral", p)
+        hits["network"] += _first_fold(loss, "amortized") == label
+        hits["first_order"] += first_order_fold(loss, other_p) == label
+        hits["monte_carlo_1000"] += _first_fold(loss, "integral", other_p[:1000]) == label
+        hits["second_label"] += _first_fold(loss, "integral", other_p) == label
+    return {name: count / config.matrices for name, count in hits.items()}
+
+
+EXPERIMENT = Experiment("amortized_equivariant", 1, EquivariantConfig, run)

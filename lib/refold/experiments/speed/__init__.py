@@ -1,0 +1,1 @@
+"""Timings of the objectives, each beside its baselines in the same run."""

@@ -1,0 +1,1 @@
+"""From trial results to statistics, verdicts, tables and figures."""

@@ -1,0 +1,1 @@
+"""The result store, provenance, and running trials on the local cores."""

@@ -1,0 +1,95 @@
+"""Load the trials that are stored, and run the rest in parallel on the local cores."""
+
+import sys
+import time
+import traceback
+from collections.abc import Iterator
+from datetime import UTC, datetime
+
+import torch
+from joblib import Parallel, cpu_count, delayed
+from threadpoolctl import threadpool_limits
+from tqdm import tqdm
+
+from refold.datasets import sources
+from refold.experiments.trial import Context, Metrics, Trial
+from refold.project import UserError
+from refold.trials import provenance, store
+from refold.trials.settings import Settings
+from refold.trials.store import Identity, Result
+
+Outcome = tuple[Metrics, float] | str  # metrics and seconds, or why the trial failed
+
+
+def stored(trial: Trial, settings: Settings) -> Result | None:
+    """The user's own result if there is one, else the recorded one."""
+    identity = Identity.of(trial, settings.data_dir)
+    for folder in (settings.results_dir, settings.recorded_dir):
+        if (path := identity.path(folder)).exists():
+            try:
+                return store.read(
+                    path, "recorded" if folder == settings.recorded_dir else "resumed"
+                )
+            except store.DamagedResult as error:
+                print(f"Ignoring a result: {error}", file=sys.stderr)
+    return None
+
+
+def run_trials(trials: list[Trial], settings: Settings) -> list[Result]:
+    """A result for each distinct trial, in order. Each is stored as soon as it ends."""
+    results = {trial: None if settings.fresh else stored(trial, settings) for trial in trials}
+    missing = [trial for trial, result in results.items() if result is None]
+    if missing:
+        require_data(missing, settings)
+        origin = provenance.code_state() | provenance.environment(settings.device)
+        identities = {trial: Identity.of(trial, settings.data_dir) for trial in missing}
+        failures = []
+        for trial, outcome in compute(missing, Context(settings.data_dir, settings.device)):
+            if isinstance(outcome, str):
+                failures.append(f"{trial.config} with seed {trial.seed}: {outcome}")
+                continue
+            metrics, seconds = outcome
+            ended = {"seconds": round(seconds, 2), "date": datetime.now(UTC).date().isoformat()}
+            results[trial] = result = Result(identities[trial], metrics, origin | ended)
+            store.write(result, settings.results_dir)
+        if failures:
+            raise UserError(
+                f"{len(failures)} of {len(missing)} trials failed; the others are stored. "
+                f"The first was {failures[0]}"
+            )
+    return [result for result in results.values() if result is not None]
+
+
+def require_data(trials: list[Trial], settings: Settings) -> None:
+    names = dict.fromkeys(name for trial in trials for name in trial.config.sources())
+    sources.locate(tuple(names), settings.data_dir)
+
+
+def compute(trials: list[Trial], context: Context) -> Iterator[tuple[Trial, Outcome]]:
+    """Yield each trial as it ends. Timed trials go last and alone, and a GPU takes one at once."""
+    cores = cpu_count() if context.device == "cpu" else 1
+    with tqdm(total=len(trials), desc="trials", unit="trial", mininterval=2) as progress:
+        for timed, workers in ((False, cores), (True, 1)):
+            batch = [trial for trial in trials if trial.experiment.timed == timed]
+            pool = Parallel(
+                max(1, min(workers, len(batch))), return_as="generator_unordered", batch_size=1
+            )
+            for k, outcome in pool(delayed(_attempt)(*job, context) for job in enumerate(batch)):
+                progress.update()
+                yield batch[k], outcome
+
+
+def _attempt(k: int, trial: Trial, context: Context) -> tuple[int, Outcome]:
+    """Run on one thread, so that the result does not depend on the number of cores."""
+    threads, start = torch.get_num_threads(), time.perf_counter()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1):
+            metrics = trial.experiment.run(trial.config, trial.seed, context)
+        return k, (metrics, time.perf_counter() - start)
+    except UserError as error:
+        return k, str(error)
+    except Exception:
+        return k, traceback.format_exc()
+    finally:
+        torch.set_num_threads(threads)

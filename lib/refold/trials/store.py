@@ -1,0 +1,100 @@
+"""Trial results as small JSON files, one a trial, named by a key that covers all its inputs."""
+
+import hashlib
+import json
+import uuid
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any
+
+from refold.datasets import sources
+from refold.experiments.trial import Metrics, Trial
+from refold.project import UserError
+
+FORMAT = "refold.trial"
+VERSION = 1
+
+
+class DamagedResult(UserError):
+    pass
+
+
+@dataclass(frozen=True)
+class Identity:
+    """Everything that decides a trial's result."""
+
+    experiment: str
+    experiment_version: int
+    config: dict[str, Any]
+    data: dict[str, str | None]  # each source's checksum
+    seed: int
+
+    @classmethod
+    def of(cls, trial: Trial, data_dir: Path | None) -> "Identity":
+        return cls(
+            trial.experiment.name,
+            trial.experiment.version,
+            json.loads(json.dumps(asdict(trial.config))),
+            sources.identity(trial.config.sources(), data_dir),
+            trial.seed,
+        )
+
+    def path(self, folder: Path) -> Path:
+        return folder / self.experiment / f"{_digest(vars(self))[:16]}.json"
+
+
+@dataclass(frozen=True)
+class Result:
+    identity: Identity
+    metrics: Metrics
+    provenance: dict[str, Any]
+    origin: str = field(default="computed", compare=False)  # or "recorded", or "resumed"
+
+    @property
+    def config(self) -> dict[str, Any]:
+        return self.identity.config
+
+
+def write(result: Result, folder: Path) -> Path:
+    """Write atomically, so that a killed run leaves a whole file or none."""
+    content = {
+        "format": FORMAT,
+        "version": VERSION,
+        "identity": vars(result.identity),
+        "provenance": result.provenance,
+        "metrics": result.metrics,
+    }
+    lines = [
+        f'"{name}":{json.dumps(value, separators=(",", ":"), allow_nan=False)}'
+        for name, value in (content | {"checksum": _digest(content)}).items()
+    ]
+    path = result.identity.path(folder)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
+    partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+    partial.replace(path)
+    return path
+
+
+def read(path: Path, origin: str) -> Result:
+    try:
+        content = json.loads(path.read_bytes())
+        if (content["format"], content["version"]) != (FORMAT, VERSION):
+            raise UserError(
+                f"{path} is {content['format']} version {content['version']}, and this release "
+                f"reads {FORMAT} version {VERSION}; upgrade Refold or choose another --out"
+            )
+        if content.pop("checksum") != _digest(content):
+            raise ValueError("its content does not match its checksum")
+        identity = Identity(**content["identity"])
+        if identity.path(path.parent).name != path.name:
+            raise ValueError("it holds another trial than its name says")
+        return Result(identity, content["metrics"], content["provenance"], origin)
+    except UserError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise DamagedResult(f"{path} is damaged: {error}") from None
+
+
+def _digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()

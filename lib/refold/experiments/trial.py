@@ -64,6 +64,9 @@ class Trial:
     seed: int
 
 
+Plan = dict[str, list[Trial]]  # a chapter's trials, in named parts
+
+
 def over_seeds(experiment: Experiment, configs: Iterable[Config], seeds: int) -> list[Trial]:
     if checked("seeds", seeds, int) < 1:
         raise UserError(f"seeds must be at least 1, not {seeds}")

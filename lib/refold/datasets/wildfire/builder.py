@@ -1,0 +1,73 @@
+"""Build each named fire record from its sources."""
+
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from refold.datasets import sources
+from refold.datasets.wildfire import fires, rasters
+from refold.datasets.wildfire.era5 import read_era5
+from refold.datasets.wildfire.grid import Grid
+from refold.datasets.wildfire.landfire import read_landfire
+from refold.datasets.wildfire.record import FireRecord
+from refold.datasets.wildfire.roads import read_road_distance
+from refold.datasets.wildfire.simulator import simulate
+from refold.project import UserError
+
+RecordName = Literal["modis", "ignitions", "viirs", "simulated"]
+
+_LANDSCAPE = ("elevation", "land_cover", "road_nodes", "road_edges")
+SOURCES: dict[str, tuple[str, ...]] = {
+    "modis": ("modis", *_LANDSCAPE),
+    "ignitions": ("ignitions", *_LANDSCAPE),
+    "viirs": ("viirs", "era5", "landfire"),
+    "simulated": (),
+}
+# The first day, the starts of validation and test, and the last day.
+PERIODS = {
+    "modis": ("2003-01-01", "2013-01-01", "2015-01-01", "2018-12-31"),
+    "ignitions": ("2011-01-01", "2014-01-01", "2015-01-01", "2015-12-31"),
+    "viirs": ("2020-01-01", "2021-04-01", "2021-07-01", "2021-12-31"),
+}
+_LAND_COVER = ("vegetation_height", "vegetation_density")  # mapped in 2019, after the fires
+
+
+def load(name: RecordName, data_dir: Path | None, world: int = 0) -> FireRecord:
+    """`world` seeds the simulator, and means nothing to a real record."""
+    return _build(name, data_dir, world, tuple(sources.identity(SOURCES[name], data_dir).values()))
+
+
+@lru_cache(maxsize=5)
+def _build(name: str, data_dir: Path | None, world: int, checksums: tuple) -> FireRecord:
+    """`checksums` only makes the cache miss when a file has changed."""
+    if name == "simulated":
+        return simulate(world)
+    files, grid = sources.locate(SOURCES[name], data_dir), Grid()
+    first_day, validation_start, test_start, last_day = PERIODS[name]
+    weeks, split = fires.whole_weeks(first_day, last_day), (validation_start, test_start)
+    if name == "ignitions":
+        weekly = fires.by_week(_joined(fires.read_ignitions, files[name]), weeks, grid, np.maximum)
+    else:
+        weekly = fires.by_week(_joined(fires.read_firms, files[name]), weeks, grid, np.add)
+    if name == "viirs":
+        weather = read_era5(files["era5"], weeks, grid)
+        if "t2m" not in weather:
+            raise UserError("the ERA5 files lack t2m, which the decision loss needs")
+        return FireRecord(weeks, weekly, read_landfire(files["landfire"], grid), *split, weather)
+    layers = rasters.read_terrain(files["elevation"], grid)
+    layers |= rasters.read_land_cover(files["land_cover"], grid)
+    layers["road_distance"] = read_road_distance(*files["road_nodes"], *files["road_edges"], grid)
+    # An ignition's magnitude is its final size, which is known only once the fire is out.
+    hindsight = _LAND_COVER + (("magnitude",) if name == "ignitions" else ())
+    return FireRecord(weeks, weekly, layers, *split, hindsight=hindsight)
+
+
+def _joined(read: Callable[[Path], pd.DataFrame], paths: list[Path]) -> pd.DataFrame:
+    """The events of all files; one that several files hold counts once."""
+    tables = [read(path) for path in paths]
+    numbered = [table.assign(repeat=table.groupby(list(table)).cumcount()) for table in tables]
+    return pd.concat(numbered).drop_duplicates()

@@ -1,0 +1,52 @@
+"""A fire record on the grid, and the examples that a model learns from it."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from refold.datasets.wildfire.era5 import SCALES
+from refold.datasets.wildfire.fires import WeeklyFires
+from refold.project import UserError
+
+
+@dataclass(frozen=True)
+class FireRecord:
+    weeks: np.ndarray  # (weeks,): Mondays
+    fires: WeeklyFires
+    layers: dict[str, np.ndarray]  # (rows, columns): the landscape
+    validation_start: str
+    test_start: str
+    weather: dict[str, np.ndarray] = field(default_factory=dict)  # (weeks, rows, columns)
+    # What is known only in hindsight, and so is never an input: "magnitude", or a layer's name.
+    hindsight: tuple[str, ...] = ()
+    truth: np.ndarray | None = None  # (weeks, cells): a simulator's p(this week's largest fire)
+
+    def in_split(self, split: str) -> np.ndarray:
+        """Which weeks are "train", "validation" or "test"."""
+        starts = np.array([self.validation_start, self.test_start], dtype="datetime64[D]")
+        position = np.searchsorted(starts, self.weeks, side="right")
+        return position == ("train", "validation", "test").index(split)
+
+    def target_weeks(self, split: str) -> np.ndarray:
+        """The split's weeks that have a fire, and a week before them to predict it from."""
+        weeks = np.flatnonzero(self.in_split(split) & (self.fires.largest >= 0))
+        if not len(weeks := weeks[weeks > 0]):
+            first, last = self.weeks[self.in_split(split)][[0, -1]]
+            raise UserError(f"no fire lies inside the grid in the {split} weeks, {first} to {last}")
+        return weeks
+
+    def inputs(self, target_weeks: np.ndarray) -> np.ndarray:
+        """What is known at the end of the week before each: (examples, channels, rows, columns)."""
+        before = target_weeks - 1
+        days = self.weeks[before].astype(np.int64)[:, None, None]
+        channels = [np.log1p(self.fires.count[before])]
+        if "magnitude" not in self.hindsight:
+            channels.append(np.log1p(self.fires.magnitude[before]) / 2)
+        channels += [wave(2 * np.pi * days / 365.25) for wave in (np.sin, np.cos)]
+        for name, values in self.weather.items():
+            typical, spread = SCALES.get(name, (0.0, 1.0))
+            channels.append((values[before] - typical) / spread)
+        for name, layer in self.layers.items():
+            if name not in self.hindsight:
+                channels.append((layer - layer.mean()) / (layer.std() or 1.0))
+        return np.stack(np.broadcast_arrays(*channels), axis=1, dtype=np.float32)

@@ -1,0 +1,98 @@
+"""The decision loss of land, aircraft and indirect action in each cell, after appendix B.1.
+
+The paper names the factors and which action each one hinders, but gives no formula. Here each
+factor becomes a percentile among the cells that had a fire in the training weeks, and an action's
+loss is a weighted mean of percentiles. So losses lie in [0, 1], and no action is dearer throughout.
+"""
+
+from typing import Literal
+
+import numpy as np
+from scipy import ndimage
+
+from refold.datasets.wildfire.record import FireRecord
+from refold.project import UserError
+
+ACTIONS = ("land", "aircraft", "indirect")
+WEIGHTS = {
+    "land": {"slope": 0.3, "elevation": 0.3, "road_distance": 0.25, "fire_power": 0.15},
+    "aircraft": {"wind": 0.7, "vegetation_height": 0.3},
+    "indirect": {"vegetation_density": 0.6, "fire_power": 0.2, "heat": 0.2},
+}
+_NAMED_IN_B1 = ("slope", "elevation", "wind", "vegetation_density")
+_DEARER = 1.25
+
+Variant = Literal[
+    "main", "equal", "named", "land_dearer", "aircraft_dearer", "indirect_dearer", "aligned"
+]
+SENSITIVITY: tuple[Variant, ...] = (
+    "equal",
+    "named",
+    "land_dearer",
+    "aircraft_dearer",
+    "indirect_dearer",
+)
+
+
+def weights(action: str, variant: Variant) -> dict[str, float]:
+    """The sensitivity check weighs an action's factors equally, keeps only those that B.1 ties to
+    it, or makes one action a quarter dearer."""
+    chosen = WEIGHTS[action]
+    if variant == "equal":
+        chosen = dict.fromkeys(chosen, 1.0)
+    elif variant == "named":
+        chosen = {name: weight for name, weight in chosen.items() if name in _NAMED_IN_B1}
+    scale = (_DEARER if variant == f"{action}_dearer" else 1.0) / sum(chosen.values())
+    return {name: weight * scale for name, weight in chosen.items()}
+
+
+def factors(record: FireRecord) -> dict[str, np.ndarray]:
+    """Each factor's map. Whatever varies in time is averaged over the training weeks alone."""
+    train, layers = record.in_split("train"), record.layers
+    found = {name: layer for name, layer in layers.items() if name != "exposure"}
+    if "wind" in record.weather:
+        found["wind"] = record.weather["wind"][train].mean(axis=0)
+        found["heat"] = record.weather["t2m"][train].mean(axis=0)
+    else:  # proxies: exposed ground is windy, and low ground is hot
+        found["wind"], found["heat"] = layers["exposure"], -layers["elevation"]
+    # The mean log magnitude of nearby fires, shrunk toward the overall mean where there are few.
+    burning = (record.fires.count[train] > 0).sum(axis=0).astype(np.float64)
+    strength = np.log1p(record.fires.magnitude[train]).sum(axis=0)
+    near_burning, near_strength = (ndimage.gaussian_filter(x, 1.5) for x in (burning, strength))
+    found["fire_power"] = (near_strength + 0.5 * strength.sum() / burning.sum()) / (
+        near_burning + 0.5
+    )
+    return found
+
+
+def decision_loss(record: FireRecord, variant: Variant = "main") -> np.ndarray:
+    """(actions, cells)."""
+    targets = record.fires.largest[record.target_weeks("train")]
+    if variant == "aligned":
+        return _aligned_loss(record.fires.count.shape[-1])
+    burnt = record.fires.count[record.in_split("train")].any(axis=0)
+    percentile = {name: _percentile(layer, burnt) for name, layer in factors(record).items()}
+    loss = np.array(
+        [
+            sum(weight * percentile[name] for name, weight in weights(action, variant).items())
+            for action in ACTIONS
+        ]
+    )
+    if len(unused := np.setdiff1d(range(len(ACTIONS)), loss[:, targets].argmin(axis=0))):
+        raise UserError(f"under the {variant} loss, no training fire favours {ACTIONS[unused[0]]}")
+    return loss
+
+
+def _percentile(layer: np.ndarray, among: np.ndarray) -> np.ndarray:
+    values = np.round(layer.ravel(), 6)  # so that equal cells tie whatever the rounding
+    known = np.sort(values[among.ravel()])
+    below, up_to = np.searchsorted(known, values), np.searchsorted(known, values, side="right")
+    return (below + up_to) / (2 * len(known))
+
+
+def _aligned_loss(size: int) -> np.ndarray:
+    """A positive control on which the vertex objective must succeed: five bands across the map,
+    each with one best action and a lowest loss of its own."""
+    band = np.arange(size**2) * 5 // size**2
+    is_best = np.arange(len(ACTIONS))[:, None] == band * len(ACTIONS) // 5
+    return np.where(is_best, 0.05 * band, 1.0)

@@ -1,0 +1,87 @@
+"""The trials of the wildfire chapter, under each profile."""
+
+from dataclasses import dataclass, replace
+from typing import Any, get_args
+
+from refold.datasets.wildfire.builder import RecordName
+from refold.experiments.trial import Plan, Profile, Trial, given, over_seeds
+from refold.experiments.wildfire import controls, policy
+from refold.experiments.wildfire.config import MapConfig, Model, Partition, PolicyConfig, TaskConfig
+from refold.experiments.wildfire.loss import SENSITIVITY
+
+
+@dataclass(frozen=True)
+class _Scale:
+    records: tuple[RecordName, ...]  # the first is the main table's
+    seeds: int
+    epochs: int
+    widths: dict[str, int]
+    training_sizes: tuple[int, ...]  # in the simulator
+    train_weeks: int | None = None
+
+
+_SCALES = {
+    "quick": _Scale(("simulated",), 2, 3, {"resnet18": 4, "unet": 2}, (16, 32, 64), 48),
+    "standard": _Scale(("modis", "ignitions"), 5, 30, {"resnet18": 8, "unet": 4}, (40, 160, 640)),
+    "paper": _Scale(("viirs",), 5, 100, {"resnet18": 64, "unet": 64}, (40, 160, 640)),
+}
+
+
+def plan(
+    profile: Profile,
+    seeds: int | None = None,
+    epochs: int | None = None,
+    model: Model = "resnet18",
+    width: int | None = None,
+    criterion: str = "softmax",
+    set_counts: list[int] | None = None,
+) -> Plan:
+    scale = replace(_SCALES[profile], **given(seeds=seeds, epochs=epochs))
+    counts = MapConfig("simulated", **given(set_counts=set_counts)).set_counts
+    main = PolicyConfig(scale.records[0], train_weeks=scale.train_weeks, epochs=scale.epochs)
+    main = replace(main, **given(model=model, criterion=criterion))
+    main = replace(main, width=scale.widths[model] if width is None else width)
+    other_model: Model = "unet" if model == "resnet18" else "resnet18"
+
+    def pipelines(base: PolicyConfig, partitions: tuple = ("vertex",)) -> list[PolicyConfig]:
+        return [replace(base, method="direct"), replace(base, method="location")] + [
+            replace(base, method=method, n_sets=n_sets)
+            for method in partitions
+            for n_sets in ([None] if method == "best_action" else counts)
+        ]
+
+    def trials(configs: list[PolicyConfig]) -> list[Trial]:
+        return over_seeds(policy.EXPERIMENT, configs, scale.seeds)
+
+    def in_own_worlds(configs: list[PolicyConfig]) -> list[Trial]:
+        """Each seed simulates its own landscape and fires."""
+        return [replace(t, config=_with_world(t.config, t.seed)) for t in trials(configs)]
+
+    on_records = [replace(main, record=record) for record in scale.records]
+    variants = [replace(main, loss=variant) for variant in SENSITIVITY]
+    sizes = [replace(main, record="simulated", train_weeks=n) for n in scale.training_sizes]
+    simulated = [config for size in sizes for config in pipelines(size)[1:]]
+    simulated += [replace(size, method="regret", n_sets=counts[0]) for size in sizes]
+    parts = {
+        "table": trials([c for base in on_records for c in pipelines(base, get_args(Partition))]),
+        "other_model": trials(
+            pipelines(replace(main, model=other_model, width=scale.widths[other_model]))
+        ),
+        "sensitivity": trials([config for base in variants for config in pipelines(base)]),
+        "training_size": in_own_worlds(simulated),
+        "aligned": in_own_worlds([replace(sizes[1], loss="aligned", n_sets=5)]),
+    }
+    tasks = dict.fromkeys(_task(trial.config) for part in parts.values() for trial in part)
+    maps = MapConfig(main.record, train_weeks=main.train_weeks, set_counts=counts)
+    return parts | {
+        "controls": over_seeds(controls.CONTROLS, tasks, 1),
+        "maps": over_seeds(controls.MAPS, [maps], 1),
+    }
+
+
+def _with_world(config: Any, world: int) -> Any:
+    return replace(config, world=world)
+
+
+def _task(config: Any) -> TaskConfig:
+    return TaskConfig(config.record, config.loss, config.world, config.train_weeks)

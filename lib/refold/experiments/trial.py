@@ -67,6 +67,10 @@ class Trial:
 Plan = dict[str, list[Trial]]  # a chapter's trials, in named parts
 
 
+def trials_of(plan: Plan) -> list[Trial]:
+    return list(dict.fromkeys(trial for part in plan.values() for trial in part))
+
+
 def over_seeds(experiment: Experiment, configs: Iterable[Config], seeds: int) -> list[Trial]:
     if checked("seeds", seeds, int) < 1:
         raise UserError(f"seeds must be at least 1, not {seeds}")

@@ -13,7 +13,7 @@ from refold.folding.inputs import Bools, Floats, Ints
 from refold.folding.problem import Problem
 
 # The soft decision's width at each stage, in units of the start's typical error in expected loss.
-_WIDTHS = (2.0, 1.0)
+_WIDTHS = (1.5, 0.75)
 _SWEEPS = 12  # at most, in each stage
 _TARGETS = 8  # an outcome tries this many sets, those whose mean loss is nearest its own
 _LEAST_GAIN = 1e-7  # relative; far above rounding, so that machines agree on each move

@@ -19,7 +19,9 @@ from refold.folding.refinement import refine
 from refold.folding.sets import Sets
 from refold.folding.tree import labels_after
 
-_K_MEANS_STARTS = 3
+_K_MEANS_STARTS = 2
+# Samples are topped up with redealt ones, to the least of these totals.
+_MOST_SAMPLES, _MOST_TIMES_GIVEN, _MOST_ENTRIES = 8_000, 6, 2_000_000
 
 
 def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
@@ -52,21 +54,40 @@ def fold_refined(problem: Problem, n_sets: int, budget: float) -> tuple[Folds, i
     starts = [labels_after(ward, n_outcomes)]
     if problem.adjacency is None:
         starts += _k_means_starts(problem, n_outcomes - len(ward))
-    return _best_of(problem, starts, np.ones(n_outcomes, dtype=bool))
+    return _best_of(problem, starts, np.ones(n_outcomes, dtype=bool), budget)
 
 
 def fold_from(problem: Problem, labels: Ints, movable: Bools) -> tuple[Folds, int]:
     """As `fold_refined`, from a given partition of which only some outcomes may move."""
-    return _best_of(problem, [labels], movable)
+    return _best_of(problem, [labels], movable, np.inf)
 
 
-def _best_of(problem: Problem, starts: list[Ints], movable: Bools) -> tuple[Folds, int]:
-    p = problem.distributions(np.random.default_rng(problem.seed))
-    refined = [refine(problem, p, labels, movable) for labels in starts]
-    best = min(
-        refined + starts,
-        key=lambda labels: simplex.regret(problem.loss, labels, p, problem.weights).mean(),
-    )
+def _topped_up(p: Floats, rng: np.random.Generator) -> Floats:
+    """`p`, then samples that deal its rows' probabilities out anew, likelier outcomes first.
+
+    Few samples lie near a decision boundary, and the search overfits them. Redealt ones keep how
+    peaked the rows are and which outcomes are common, and so regularise it.
+    """
+    total = min(_MOST_SAMPLES, _MOST_TIMES_GIVEN * len(p), _MOST_ENTRIES // p.shape[1])
+    descending = -np.sort(-p[np.arange(total - len(p)) % len(p)], axis=1)
+    arrival = rng.exponential(size=descending.shape) / (p.mean(axis=0) + 1e-12)
+    redealt = np.empty_like(descending)
+    np.put_along_axis(redealt, arrival.argsort(axis=1), descending, axis=1)
+    return np.vstack((p, redealt))
+
+
+def _best_of(
+    problem: Problem, starts: list[Ints], movable: Bools, budget: float
+) -> tuple[Folds, int]:
+    rng = np.random.default_rng(problem.seed)
+    given = problem.distributions(rng)
+    p = _topped_up(given, rng)
+
+    def rank(labels: Ints) -> tuple[bool, float]:
+        regrets = simplex.regret(problem.loss, labels, p, problem.weights)
+        return regrets[: len(given)].mean() > budget, regrets.mean()
+
+    best = min(starts + [refine(problem, p, labels, movable) for labels in starts], key=rank)
     n_sets = int(best.max()) + 1
     inside = best[:, None] == best
     if problem.adjacency is not None:

@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from refold.experiments.trial import Trial
+from refold.experiments.catalog import PLANS
+from refold.experiments.trial import Trial, trials_of
 from refold.project import UserError
 from refold.trials import provenance
 from refold.trials.runner import run_trials
@@ -15,3 +16,10 @@ def record(trials: list[Trial], settings: Settings) -> list[Result]:
     if not provenance.code_state()["clean"]:
         raise UserError("results are recorded only from a clean commit; commit your changes first")
     return run_trials(trials, replace(settings, results_dir=settings.recorded_dir))
+
+
+def record_chapters(chapters: list[str], settings: Settings) -> list[Result]:
+    if unknown := [name for name in chapters if name not in PLANS]:
+        raise UserError(f"no chapter {unknown[0]!r} has trials; choose from {', '.join(PLANS)}")
+    plans = [PLANS[name](settings.profile) for name in chapters or PLANS]
+    return record([trial for plan in plans for trial in trials_of(plan)], settings)

@@ -12,11 +12,11 @@ from threadpoolctl import threadpool_limits
 from tqdm import tqdm
 
 from refold.datasets import sources
-from refold.experiments.trial import Context, Metrics, Trial
+from refold.experiments.trial import Context, Metrics, Plan, Trial, trials_of
 from refold.project import UserError
 from refold.trials import provenance, store
 from refold.trials.settings import Settings
-from refold.trials.store import Identity, Result
+from refold.trials.store import Identity, Result, Study
 
 Outcome = tuple[Metrics, float] | str  # metrics and seconds, or why the trial failed
 
@@ -58,6 +58,20 @@ def run_trials(trials: list[Trial], settings: Settings) -> list[Result]:
                 f"The first was {failures[0]}"
             )
     return [result for result in results.values() if result is not None]
+
+
+def run_plan(plan: Plan, settings: Settings) -> Study:
+    trials = trials_of(plan)
+    results = dict(zip(trials, run_trials(trials, settings), strict=True))
+    return {part: [results[trial] for trial in wanted] for part, wanted in plan.items()}
+
+
+def stored_plan(plan: Plan, settings: Settings) -> Study:
+    """Run nothing. A part of the plan is empty unless all its trials are stored."""
+    found = {part: [stored(trial, settings) for trial in wanted] for part, wanted in plan.items()}
+    return {
+        part: [r for r in results if r] if all(results) else [] for part, results in found.items()
+    }
 
 
 def require_data(trials: list[Trial], settings: Settings) -> None:

@@ -55,6 +55,9 @@ class Result:
         return self.identity.config
 
 
+Study = dict[str, list[Result]]  # the results of a plan, in its named parts
+
+
 def write(result: Result, folder: Path) -> Path:
     """Write atomically, so that a killed run leaves a whole file or none."""
     content = {

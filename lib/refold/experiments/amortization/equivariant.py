@@ -21,7 +21,7 @@ def _network_checksum() -> str:
 class EquivariantConfig(Config):
     n_actions: int
     n_outcomes: int
-    matrices: int = 200  # uniform on [0, 1]
+    matrices: int = 400  # uniform on [0, 1]
     samples: int = 20_000  # behind each label
     network: str = field(default_factory=_network_checksum)
 

@@ -1,0 +1,69 @@
+"""The straightforward implementations that the compiled ones are timed against."""
+
+from collections.abc import Callable
+from itertools import combinations
+
+import numpy as np
+
+from refold.folding.inputs import Floats, Ints
+from refold.folding.simplex import in_order_of_appearance
+
+# From a loss (A, K) and samples (N, K) to a (K, K) matrix whose first minimum is the fold to make.
+CostMatrix = Callable[[Floats, Floats], Floats]
+
+
+def folded(loss: Floats, p: Floats, i: int, j: int) -> tuple[Floats, Floats]:
+    new_loss, q = np.delete(loss, j, axis=1), np.delete(p, j, axis=1)
+    new_loss[:, i] = np.maximum(loss[:, i], loss[:, j])
+    q[:, i] += p[:, j]
+    return new_loss, q
+
+
+def run(cost_matrix: CostMatrix, loss: Floats, p: Floats, n_sets: int) -> Ints:
+    labels = np.arange(loss.shape[1])
+    while loss.shape[1] > n_sets:
+        i, j = divmod(int(cost_matrix(loss, p).argmin()), loss.shape[1])
+        loss, p = folded(loss, p, i, j)
+        labels = np.where(labels == j, i, labels - (labels > j))
+    return in_order_of_appearance(labels)
+
+
+def vertex_loop(loss: Floats, p: Floats) -> Floats:
+    """The paper's pseudocode (section 4.3), with the absolute value of its equation 6."""
+    vertices = np.eye(loss.shape[1])
+    costs = np.full_like(vertices, np.inf)
+    for i, j in combinations(range(len(costs)), 2):
+        costs[i, j] = abs((loss @ vertices[i]).min() - (loss @ vertices[j]).min())
+    return costs
+
+
+def vertex_numpy(loss: Floats, p: Floats) -> Floats:
+    levels = loss.min(axis=0)
+    costs = np.subtract.outer(levels, levels)
+    np.abs(costs, out=costs)
+    np.fill_diagonal(costs, np.inf)
+    return costs
+
+
+def integral_loop(loss: Floats, p: Floats) -> Floats:
+    """The paper's pseudocode (section 4.1): a folded matrix and two products for each pair."""
+    costs = np.full((loss.shape[1],) * 2, np.inf)
+    for i, j in combinations(range(len(costs)), 2):
+        new_loss, q = folded(loss, p, i, j)
+        costs[i, j] = ((new_loss @ q.T).min(axis=0) - (loss @ p.T).min(axis=0)).mean()
+    return costs
+
+
+def integral_numpy(loss: Floats, p: Floats) -> Floats:
+    """Every pair in O(N A), vectorised a row of pairs at a time, which keeps it in the cache."""
+    cloud = np.ascontiguousarray(p.T)
+    expected = loss @ cloud
+    excess = expected - expected.min(axis=0)  # (actions, samples)
+    costs = np.full((len(cloud),) * 2, np.inf)
+    for i in range(len(cloud) - 1):
+        step = (loss[:, i, None] - loss[:, i + 1 :])[..., None]  # (actions, others, 1)
+        after = np.maximum(step, 0) * cloud[i + 1 :]
+        after += np.maximum(-step, 0) * cloud[i]
+        after += excess[:, None]
+        costs[i, i + 1 :] = after.min(axis=0).mean(axis=1)
+    return costs

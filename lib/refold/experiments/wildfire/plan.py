@@ -50,8 +50,8 @@ def plan(
             for n_sets in ([None] if method == "best_action" else counts)
         ]
 
-    def trials(configs: list[PolicyConfig]) -> list[Trial]:
-        return over_seeds(policy.EXPERIMENT, configs, scale.seeds)
+    def trials(configs: list[PolicyConfig], seeds: int = scale.seeds) -> list[Trial]:
+        return over_seeds(policy.EXPERIMENT, configs, seeds)
 
     def in_own_worlds(configs: list[PolicyConfig]) -> list[Trial]:
         """Each seed simulates its own landscape and fires."""
@@ -67,7 +67,9 @@ def plan(
         "other_model": trials(
             pipelines(replace(main, model=other_model, width=scale.widths[other_model]))
         ),
-        "sensitivity": trials([config for base in variants for config in pipelines(base)]),
+        "sensitivity": trials(
+            [c for base in variants for c in pipelines(base)], min(scale.seeds, 3)
+        ),
         "training_size": in_own_worlds(simulated),
         "aligned": in_own_worlds([replace(sizes[1], loss="aligned", n_sets=5)]),
     }

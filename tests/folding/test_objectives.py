@@ -1,12 +1,12 @@
 """Each objective against the paper's literal loop."""
 
 import numpy as np
-import oracles
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
+import oracles
 import refold
 from refold.folding import concave_convex
 from refold.folding.max_increase import game_value

@@ -62,7 +62,7 @@ class Table:
 
 
 def read_table(path: Path, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Table:
-    """Columns are matched whatever their case. Titles above the header and empty rows are skipped."""
+    """Columns match in any letter case. Titles above the header and empty rows are skipped."""
     opener = gzip.open if path.suffix.lower() == ".gz" else open
     try:
         with opener(path, "rt", encoding="utf-8-sig", errors="replace", newline="") as file:

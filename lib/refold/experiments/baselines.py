@@ -10,7 +10,7 @@ from refold.folding.simplex import in_order_of_appearance
 
 
 def baseline_partition(name: str, loss: Floats, n_sets: int, seed: int) -> Ints:
-    """At most `n_sets` sets, except that "best_action" has one for each action that is ever best."""
+    """At most `n_sets` sets, but "best_action" has one for each action that is ever best."""
     if name == "random":
         labels = np.random.default_rng(seed).permutation(loss.shape[1]) % n_sets
     elif name == "best_action":

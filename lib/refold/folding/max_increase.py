@@ -97,7 +97,7 @@ def game_value(payoff: Floats, ceiling: float) -> float:
         reduced = tableau[n_rows, :width]
         # Dantzig's rule is quick; Bland's, which cannot cycle, takes over if it stalls.
         stalled = pivots > 10 * n_rows
-        entering = (reduced < -_PIVOT_TOLERANCE).argmax() if stalled else reduced.argmin()
+        entering = int((reduced < -_PIVOT_TOLERANCE).argmax() if stalled else reduced.argmin())
         if reduced[entering] >= -_PIVOT_TOLERANCE or (pivots and value > ceiling):
             return value
         basis[_pivot(tableau, basis, entering)] = entering

@@ -62,7 +62,9 @@ def _sweep(
     work, left, tried = np.empty((3, n_samples)), np.empty_like(scores), np.empty_like(scores)
     rest, joined = np.empty(n_actions), np.empty(n_actions)
     current, moves = _soft_regret(scores, true_excess, work), 0
-    for z in np.flatnonzero(movable):
+    for z in range(len(labels)):
+        if not movable[z]:
+            continue
         source, p = labels[z], cloud[z]
         rest_mass = _mean_without(loss, weights, labels, source, z, rest)
         if rest_mass == 0:

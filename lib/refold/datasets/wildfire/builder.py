@@ -60,7 +60,8 @@ def _build(name: str, data_dir: Path | None, world: int, checksums: tuple) -> Fi
         return FireRecord(weeks, weekly, read_landfire(files["landfire"], grid), *split, weather)
     layers = rasters.read_terrain(files["elevation"], grid)
     layers |= rasters.read_land_cover(files["land_cover"], grid)
-    layers["road_distance"] = read_road_distance(*files["road_nodes"], *files["road_edges"], grid)
+    nodes, edges = files["road_nodes"][0], files["road_edges"][0]
+    layers["road_distance"] = read_road_distance(nodes, edges, grid)
     # An ignition's magnitude is its final size, which is known only once the fire is out.
     hindsight = _LAND_COVER + (("magnitude",) if name == "ignitions" else ())
     return FireRecord(weeks, weekly, layers, *split, hindsight=hindsight)

@@ -22,7 +22,7 @@ _POINTS_PER_SIDE = 48  # of a cell; the 30 m pixels are sampled, not all read
 
 
 def vegetation_height(codes: np.ndarray) -> np.ndarray:
-    """Metres. 1xx is trees in metres, 2xx shrubs and 3xx herbs in tenths; up to 100 is no canopy."""
+    """Metres. 1xx is trees in metres, 2xx shrubs and 3xx herbs in tenths; the rest is bare."""
     return np.where(codes <= 100, 0, codes % 100 * np.where(codes < 200, 1, 0.1))
 
 

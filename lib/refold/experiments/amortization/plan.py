@@ -26,11 +26,11 @@ def plan(
     """The paper's set-up fits a CPU, so "standard" and "paper" are the same."""
     quick = profile == "quick"
     counts = sorted(outcome_counts or ([3, 6, 16] if quick else OUTCOME_COUNTS))
-    scale = {"n_train": 500, "n_test": 100, "samples": 200, "epochs": 30} if quick else {}
+    scale = given(n_train=500, n_test=100, samples=200, epochs=30) if quick else {}
     networks = [dense.DenseConfig(n, **scale | given(epochs=epochs)) for n in counts]
     shapes = [(2, n) for n in counts] + (UNSEEN_SHAPES[1:2] if quick else UNSEEN_SHAPES)
-    labels = {"matrices": 20, "samples": 2_000} if quick else {}
-    tests = [equivariant.EquivariantConfig(*shape, **labels) for shape in shapes]
+    labels = given(matrices=20, samples=2_000) if quick else {}
+    tests = [equivariant.EquivariantConfig(a, c, **labels) for a, c in shapes]
     timed = [timing.TimingConfig(_TIMED, n, 2, repeats=1 if quick else 5) for n in counts]
     return {
         "dense": over_seeds(dense.EXPERIMENT, networks, seeds),

@@ -24,10 +24,10 @@ def plan(
 ) -> Plan:
     quick = profile == "quick"
     seeds = (2 if quick else 5) if seeds is None else seeds
-    size = {"n_outcomes": 30, "test_samples": 2_000} if quick else {}
+    size = given(n_outcomes=30, test_samples=2_000) if quick else {}
     size |= given(n_outcomes=n_outcomes, set_counts=set_counts, samples=samples)
     cases: Any = product((3, 5, 8), (0.005, 0.05, 1.0), ("uniform", "heavy_tailed"))
-    large = [quality.QualityConfig(*case, **size) for case in cases]
+    large = [replace(quality.QualityConfig(*case), **size) for case in cases]
     small = quality.QualityConfig(3, 0.3, "uniform", 6, (3,), test_samples=2_000, exhaustive=True)
     small = replace(small, matrices=2 if quick else 8)
     exhaustive = [replace(small, n_outcomes=n) for n in ((6,) if quick else (6, 8, 10))]

@@ -57,7 +57,8 @@ class TimingConfig(Config):
 def run(config: TimingConfig, seed: int, context: Context) -> Metrics:
     loss = np.random.default_rng(seed).random((config.n_actions, config.n_outcomes))
     n_sets = config.n_sets or config.n_outcomes - 1
-    timings, partitions = {}, {}
+    timings: Metrics = {}
+    partitions = {}
     for method in config.methods:
         if method == "max_increase_loop":
             timings[method] = _estimated_loop_seconds(loss, n_sets)

@@ -31,7 +31,7 @@ def plan(
     profile: Profile,
     seeds: int | None = None,
     epochs: int | None = None,
-    model: Model = "resnet18",
+    model: str = "resnet18",
     width: int | None = None,
     criterion: str = "softmax",
     set_counts: list[int] | None = None,
@@ -40,7 +40,7 @@ def plan(
     counts = MapConfig("simulated", **given(set_counts=set_counts)).set_counts
     main = PolicyConfig(scale.records[0], train_weeks=scale.train_weeks, epochs=scale.epochs)
     main = replace(main, **given(model=model, criterion=criterion))
-    main = replace(main, width=scale.widths[model] if width is None else width)
+    main = replace(main, width=scale.widths[main.model] if width is None else width)
     other_model: Model = "unet" if model == "resnet18" else "resnet18"
 
     def pipelines(base: PolicyConfig, partitions: tuple = ("vertex",)) -> list[PolicyConfig]:

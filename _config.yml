@@ -1,0 +1,36 @@
+title: Refold
+author: The Refold maintainers
+copyright: "2026"
+only_build_toc_files: true
+
+execute:
+  execute_notebooks: "off"  # `refold book` has run them with papermill
+
+bibtex_bibfiles: [book/references.bib]
+
+parse:
+  myst_enable_extensions: [amsmath, colon_fence, dollarmath]
+
+sphinx:
+  config:
+    # Jupyter Book's own list, less sphinx_thebe, which throws a script error on every page.
+    extensions:
+      - jupyter_book
+      - myst_nb
+      - sphinx_book_theme
+      - sphinx_copybutton
+      - sphinx_design
+      - sphinx_external_toc
+      - sphinx_togglebutton
+      - sphinxcontrib.bibtex
+      - sphinx-mathjax-offline
+    bibtex_reference_style: author_year
+    myst_heading_anchors: 3
+    nb_render_markdown_format: myst
+    nb_output_stderr: error
+    html_static_path: [book/_static]
+    html_css_files: [refold.css]
+    html_theme_options:
+      # Without these a phone has no contents menu.
+      navbar_persistent: []
+      home_page_in_toc: true

@@ -1,0 +1,32 @@
+# conda env create -f environment.yml && conda activate refold && refold book
+name: refold
+channels: [conda-forge, nodefaults]
+dependencies:
+  - python=3.11
+  - cvxpy>=1.6
+  - hypothesis
+  - ipykernel>=6.29
+  - joblib>=1.4
+  - jupyter-book>=1.0.4,<2
+  - jupytext>=1.16
+  - matplotlib-base>=3.9
+  - netcdf4>=1.7
+  - numba>=0.60
+  - numpy>=2
+  - pandas>=2.2
+  - papermill>=2.6
+  - pip
+  - pytest
+  - pytorch>=2.5
+  - pyyaml>=6
+  - rasterio>=1.4
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - threadpoolctl>=3
+  - timm>=1
+  - tqdm>=4.66
+  - typer>=0.15
+  - xarray>=2024.7
+  - pip:
+      - sphinx-mathjax-offline
+      - --editable .

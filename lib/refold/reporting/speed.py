@@ -1,0 +1,75 @@
+"""The benchmark's targets and curves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from refold.experiments.speed.plan import MEMORY_LIMIT, TARGETS, Target
+from refold.reporting import style
+from refold.reporting.selection import along, values, where
+from refold.reporting.text import Text, duration, paragraphs, provenance, table
+from refold.trials.store import Result, Study
+
+
+@dataclass(frozen=True)
+class Judged:
+    run: str
+    measured: str
+    target: str
+    verdict: str  # "met", "missed", or "not judged" at a reduced size
+
+
+def judged_targets(results: list[Result]) -> list[Judged]:
+    return [_judge(t, where(results, methods=[t.method, t.baseline])) for t in TARGETS]
+
+
+def _judge(target: Target, runs: list[Result]) -> Judged:
+    ours, theirs = (values(runs, "timings", method) for method in (target.method, target.baseline))
+    speed_up, size = float(np.median(theirs / ours)), runs[0].config["n_outcomes"]
+    same = all(all(run.metrics["same_partition"].values()) for run in runs)
+    met = speed_up >= target.speed_up and same
+    if target.speed_up > 1:
+        ratio, goal = (
+            f"{speed_up:,.0f} times faster",
+            f"at least {target.speed_up:,.0f} times faster",
+        )
+    else:
+        ratio, goal = (
+            f"{1 / speed_up:.1f} times as long",
+            f"at most {1 / target.speed_up:.0f} times as long",
+        )
+    measured = f"{duration(np.median(ours))} against {duration(np.median(theirs))}: {ratio}"
+    if runs[0].metrics["same_partition"]:
+        measured += ", the same partition" if same else ", ANOTHER PARTITION"
+    if peak := max(run.metrics["timings"].get("peak_bytes") or 0 for run in runs):
+        measured, goal = (
+            f"{measured}, {peak / 1e6:.0f} MB",
+            f"{goal}, under {MEMORY_LIMIT / 1e9:g} GB",
+        )
+        met = met and peak < MEMORY_LIMIT
+    baseline = style.name(target.baseline).split(", ")[-1]
+    verdict = "not judged" if size != target.n_outcomes else "met" if met else "missed"
+    return Judged(
+        f"{style.name(target.method)}, C = {size:,}, against {baseline}", measured, goal, verdict
+    )
+
+
+def targets_table(study: Study) -> Text:
+    rows = [
+        [r.run, r.measured, r.target, f"**{r.verdict}**"] for r in judged_targets(study["targets"])
+    ]
+    return paragraphs(
+        table(["Run", "Measured", "Target", "Result"], rows), provenance(study["targets"])
+    )
+
+
+def curves_figure(study: Study) -> style.Picture:
+    picture, (ax,) = style.figure(1, 1, 4.6)
+    for method in study["curves"][0].config["methods"]:
+        runs = [run for run in study["curves"] if method in run.config["methods"]]
+        sizes, seconds = along(runs, "n_outcomes", "timings", method)
+        ax.loglog(sizes, np.median(seconds, axis=1), **style.line(method))
+    ax.set(xlabel="outcomes C", ylabel="time of a whole run (s)")
+    ax.grid(alpha=0.2)
+    picture.legend(loc="outside lower center", ncols=3, fontsize=8)
+    return picture

@@ -1,0 +1,100 @@
+"""The book's one visual style. A method keeps its name and colour on every page."""
+
+from io import BytesIO
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+
+from refold.reporting.statistics import Interval
+
+# Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
+SKY, PINK, YELLOW, GREY, BLACK = "#56B4E9", "#CC79A7", "#F0E442", "#808080", "#222222"
+PALETTE = (BLUE, ORANGE, GREEN, RED, SKY, PINK, YELLOW, GREY, BLACK, "#DDDDDD")
+
+METHODS = {
+    "vertex": ("vertex", BLUE),
+    "integral": ("integral", ORANGE),
+    "integral_own": ("integral, own forecasts", ORANGE),
+    "integral_fresh": ("integral, fresh draws", ORANGE),
+    "max_increase": ("max-increase", PINK),
+    "amortized": ("amortized (our network)", SKY),
+    "regret": ("regret (ours)", GREEN),
+    "location": ("location predict", RED),
+    "direct": ("direct policy", BLACK),
+    "vertex_loop": ("vertex, paper's loop", BLUE),
+    "vertex_numpy": ("dense NumPy", BLUE),
+    "integral_loop": ("integral, paper's loop", ORANGE),
+    "integral_numpy": ("vectorised NumPy", ORANGE),
+    "integral_costs": ("integral, all pairs", ORANGE),
+    "integral_torch": ("integral, all pairs in torch", GREY),
+    "max_increase_loop": ("max-increase, paper's loop (estimated)", PINK),
+    "dense_network": ("paper's dense network", RED),
+    "argsort": ("NumPy's argsort", GREY),
+    "ward": ("Ward", GREY),
+    "centred_ward": ("centred Ward", GREY),
+    "k_means": ("centred k-means", GREY),
+    "best_action": ("by best action", GREY),
+    "blocks": ("spatial blocks", GREY),
+    "random": ("random", GREY),
+    "optimum": ("exhaustive optimum", BLACK),
+}
+_RC: Any = {
+    "font.size": 9,
+    "axes.titlesize": 9.5,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "lines.markersize": 4,
+}
+
+
+class Picture(Figure):
+    """A figure that Jupyter shows whatever Matplotlib's backend is."""
+
+    def _repr_png_(self) -> bytes:
+        buffer = BytesIO()
+        with matplotlib.rc_context(_RC):
+            self.savefig(buffer, format="png", dpi=160, facecolor="white")
+        return buffer.getvalue()
+
+
+def figure(rows: int, columns: int, height: float, **options: Any) -> tuple[Picture, np.ndarray]:
+    """A figure as wide as the page, and its axes in reading order."""
+    matplotlib.rcParams.update(_RC)
+    picture = Picture(figsize=(7.6, height), layout="constrained")
+    return picture, picture.subplots(rows, columns, squeeze=False, **options).ravel()
+
+
+def name(method: str) -> str:
+    return METHODS[method][0]
+
+
+def line(method: str) -> dict[str, Any]:
+    """Plot options for a method; the paper's loops are dashed."""
+    label, colour = METHODS[method]
+    return {"label": label, "color": colour, "ls": "--" if "loop" in method else "-", "marker": "o"}
+
+
+def curve(ax: Any, x: Any, estimates: list[Interval], **options: Any) -> None:
+    """A line through the means, in a band of the intervals."""
+    mean, low, high = np.array([(e.mean, e.low, e.high) for e in estimates]).T
+    (drawn,) = ax.plot(x, mean, **{"marker": "o"} | options)
+    ax.fill_between(x, low, high, color=drawn.get_color(), alpha=0.15, lw=0)
+
+
+def whisker(ax: Any, y: float, estimate: Interval, **options: Any) -> None:
+    error = [[estimate.mean - estimate.low], [estimate.high - estimate.mean]]
+    bounded = np.isfinite(error).all()
+    ax.errorbar(
+        estimate.mean, y, xerr=error if bounded else None, **{"fmt": "o", "lw": 1} | options
+    )
+
+
+def log_ticks(ax: Any, ticks: list[int], label: str) -> None:
+    ax.set_xscale("log")
+    ax.set_xticks(ticks, [f"{tick:,}" for tick in ticks])
+    ax.set_xticks([], minor=True)
+    ax.set_xlabel(label)

@@ -1,0 +1,1 @@
+"""The wildfire chapter's evidence, tables and figures."""

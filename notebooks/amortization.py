@@ -1,0 +1,104 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Amortized folding
+#
+# Can a network learn the integral objective, so that folding needs no sampling? The paper
+# {cite:p}`poli2023` trains one dense network for each number of outcomes $C$. It reports that this
+# works, and is very fast, below 8 outcomes, and breaks down above. We rebuild both panels of its
+# Figure 5.2, then try one network for every size.
+
+# %% tags=["parameters", "hide-cell"]
+profile: str = "standard"
+data_dir: str | None = None
+out_dir: str | None = None
+fresh: bool = False
+device: str = "auto"
+seeds: int = 3
+epochs: int | None = None  # None leaves a value to the profile
+outcome_counts: list[int] | None = None
+
+# %% tags=["hide-input"]
+from refold.experiments.amortization.plan import plan
+from refold.reporting import amortization, claims, text
+from refold.trials.runner import run_plan
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+study = run_plan(plan(run.profile, seeds, epochs, outcome_counts), run)
+verdicts = claims.judge(amortization.evidence(study), run.profile)
+text.paragraphs(text.banner(run.profile, amortization.scale(study)), claims.verdict_table(verdicts))
+
+# %% [markdown]
+# The paper gives no numbers for these claims, so the thresholds are our reading of its words:
+# "accurate" is right more often than not, and "several orders of magnitude" is at least two. The
+# [list of claims](claims.ipynb) gives each test.
+#
+# ## The paper's network
+#
+# It maps a flattened two-action loss, uniform on $[0, 1]$, through four layers of 64 units to the
+# cost of every pair. The paper minimises a "relative mean-square error" and plots an "RMSE". The
+# first could divide by the size of each matrix or by each entry, so we train both. The second could
+# be the relative or the root mean-square error, so we plot both and judge the claim on the first;
+# the root error shrinks with $C$ simply because the costs do.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The left panel of the paper's Figure 5.2, rebuilt, with 95% intervals over seeds. The labels are themselves estimates: the grey line is how often a second one agrees with the first.", "name": "fig-dense"}, "image": {"alt": "Accuracy, relative error and root-mean-square error against the number of outcomes"}}
+amortization.dense_figure(study)
+
+# %% tags=["remove-input"]
+text.provenance(study["dense"])
+
+# %% [markdown]
+# ## Time to find one fold
+#
+# The paper times its network against its two loops. We add Refold's compiled objectives, through the
+# public `fold`, so their times include checking the input and drawing samples. The dense network's
+# is one forward pass and nothing else.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread. Dashed lines are the paper's pseudocode in NumPy.", "name": "fig-first-fold"}, "image": {"alt": "Time against the number of outcomes for seven methods"}}
+amortization.timing_figure(study)
+
+# %% tags=["remove-input"]
+amortization.timing_table(study)
+
+# %% [markdown]
+# ## One network for every size
+#
+# This part is ours. The dense network has to learn that every pair of columns obeys the same rule. To
+# first order that rule is a weighted distance,
+#
+# $$\operatorname{cost}(i, j) \approx \frac{1}{C} \sum_a \Pr[a \text{ is best}] \, |L_{ai} - L_{aj}| .$$
+#
+# It becomes exact if each probability is taken with the samples tilted toward the outcome whose loss
+# is raised, and averaged along the raise. Our network predicts just that probability. Its inputs are
+# closed-form moments of each action's lead over each rival, and it adds up over rivals. So it takes
+# any number of actions and outcomes, and permuting either permutes its output.
+#
+# It was trained on 2, 3, 4, 6 and 8 actions and up to 64 sets, and ships as `objective="amortized"`.
+# Below it faces fresh uniform losses. The first-order rule gets its probabilities from as many
+# samples as a label has, which is its strongest form. "A second label" is how often two labels agree.
+# It marks the noise in the labels; a method with no noise of its own can score a little above it.
+
+# %% tags=["remove-input"]
+amortization.equivariant_table(study)
+
+# %% [markdown]
+# ## How this differs from the paper
+#
+# It states no optimiser, batch size, activation or number of seeds. We use Adam at 0.002 with a
+# cosine decay, batches of 250, ReLU and standardised inputs, and tuned none of them. When the error
+# is relative to each entry, a twentieth of the mean cost is added to the divisor, since a cost can be
+# zero. The labels come from the batched torch path, which runs on a GPU where there is one; the
+# recorded ones were made on a CPU.
+#
+# ## Run it again
+#
+# ```bash
+# refold book amortization -p outcome_counts 3,5,12 -p epochs 100
+# ```

@@ -1,0 +1,69 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Which claims hold
+#
+# Each claim of the ORIGAMI paper {cite:p}`poli2023` that this book tests, and each that we make
+# ourselves. Code computes the verdicts from the stored trials, at each chapter's default parameters.
+# `refold claims` prints the same list.
+
+# %% tags=["parameters", "hide-cell"]
+profile: str = "standard"
+data_dir: str | None = None
+out_dir: str | None = None
+fresh: bool = False
+device: str = "auto"
+
+# %% tags=["hide-input"]
+from refold.reporting import claims, ledger, text
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+verdicts = ledger.stored_verdicts(run)
+scale = "A verdict speaks only for the data and the scale that its chapter states."
+text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts))
+
+# %% [markdown]
+# "Ours" is the measured quantity with its 95% interval, and "Needs" is what the claim asks of it. A
+# claim **holds** when the whole interval meets that. Otherwise it **fails** when the whole interval
+# is on the other side, or rules out even a quarter of the paper's effect, and is **inconclusive**
+# when neither is so. "Paper" says whether the reported figure lies inside our interval. The
+# [guide](../book/guide/trials.md#intervals) explains the intervals.
+#
+# ## Wildfire management
+#
+# From the [wildfire chapter](wildfire.ipynb). The `standard` profile has other fire records than the
+# paper, no weather, smaller models and a loss of our own.
+
+# %% tags=["remove-input"]
+claims.verdict_table(claims.about("wildfire", verdicts))
+
+# %% [markdown]
+# ## Folding
+#
+# From [How to fold a simplex](folding.ipynb) and [Which objective?](objectives.ipynb)
+
+# %% tags=["remove-input"]
+claims.verdict_table(claims.about("folding", verdicts))
+
+# %% [markdown]
+# ## Amortization
+#
+# From [Amortized folding](amortization.ipynb).
+
+# %% tags=["remove-input"]
+claims.verdict_table(claims.about("amortized", verdicts))
+
+# %% [markdown]
+# ## The tests
+#
+# Each was committed before its first full run.
+
+# %% tags=["remove-input"]
+claims.measures_table(verdicts)

@@ -1,0 +1,128 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # How to fold a simplex
+#
+# A forecaster gives a probability to each of many outcomes, and someone then takes one of a few
+# actions. Outcomes that call for the same action need not be told apart. ORIGAMI
+# {cite:p}`poli2023` merges them into sets, two at a time, and calls each merge a *fold*. This
+# chapter rebuilds the paper's two drawings of the idea and checks its two basic propositions.
+
+# %% tags=["parameters", "hide-cell"]
+profile: str = "standard"
+data_dir: str | None = None
+out_dir: str | None = None
+fresh: bool = False
+device: str = "auto"
+loss: list[list[float]] = [[1, 0, 0], [0, 0, 1]]  # of Figure 2.1: three outcomes
+seeds: int = 5
+matrices: int = 200  # random losses a seed
+
+# %% tags=["hide-input"]
+import numpy as np
+
+import refold
+from refold.experiments.objectives.plan import folding_plan
+from refold.reporting import claims, folding, text
+from refold.trials.runner import run_plan
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+study = run_plan(folding_plan(run.profile, seeds, matrices), run)
+verdicts = claims.judge(folding.evidence(study), run.profile)
+text.paragraphs(
+    text.banner(run.profile, "The checks use generated losses and need no data."),
+    claims.verdict_table(verdicts),
+)
+
+# %% [markdown]
+# ## H-entropy and the gap
+#
+# A loss $L$ has one row for each action and one column for each outcome. Given a distribution $p$
+# over the outcomes, the best one can do is the action of least expected loss. That loss is the
+# *H-entropy*,
+#
+# $$H(p) = \min_a \sum_z L_{az}\, p_z .$$
+
+# %%
+refold.h_entropy(loss, [0.5, 0.25, 0.25])
+
+# %% [markdown]
+# A fold adds two outcomes' probabilities. The new set also needs a loss, and the paper gives it the
+# worse of the two under each action. The *gap* is the H-entropy after the fold less that before it.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The paper's Figure 2.1, rebuilt. Top: the simplex, shaded by the gap that each fold opens. The best action changes at the white line before the fold, and at the dashed line, if there is one, after it. Bottom: the folded problem, a line from one set to the other.", "name": "fig-simplex"}, "image": {"alt": "Three triangles shaded by the gap of each fold, each above a plot of expected loss along the folded simplex"}}
+folding.simplex_figure(loss)
+
+# %% [markdown]
+# The worst case is one of three *extensions* of a loss to sets. The `sum` adds the columns, and so
+# penalises large sets. The `mean` averages them. The paper weights that mean by $p$ itself, which
+# makes every gap zero and so cannot choose a fold; Refold weights it by a fixed prior.
+#
+# ## Folds make a tree
+#
+# Each fold leaves one set fewer, so a run is a tree that can be cut at any size. Here the second and
+# third outcomes have nearly the same loss, and so have the fourth and fifth.
+
+# %%
+five_outcomes = [[0.1, 0.5, 0.52, 0.9, 0.95], [0.9, 0.6, 0.55, 0.3, 0.25]]
+tree = refold.fold(five_outcomes, n_sets=3)
+tree.labels()
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The paper's Figure 3.1, rebuilt from that run: two folds take five outcomes to three sets.", "name": "fig-levels"}, "image": {"alt": "Five outcomes at the bottom merge upward into four sets and then three"}}
+folding.levels_figure(tree)
+
+# %% [markdown]
+# ## Which fold comes next
+#
+# The cheapest, by some *objective*. The **integral** objective is the mean gap over the simplex,
+# estimated from samples. The **vertex** objective, the paper's default, looks only at the corners:
+#
+# $$\operatorname{cost}(i, j) = \bigl|\min_a L_{ai} - \min_a L_{aj}\bigr| .$$
+#
+# It compares how low the two outcomes' losses can go, but not which actions take them there. Below,
+# outcomes 0 and 1 call for opposite actions, and yet the vertex objective folds them at no cost.
+# [Which objective?](objectives.ipynb) measures how much that matters.
+
+# %%
+opposed = np.array([[0.0, 1.0, 0.1, 0.9], [1.0, 0.0, 0.9, 0.2]])
+trees = [refold.fold(opposed, objective) for objective in ("vertex", "integral")]
+[tree.sets(2) for tree in trees]
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The same four outcomes under two objectives. Outcomes 0 and 2 call for the first action, and outcomes 1 and 3 for the second.", "name": "fig-dendrograms"}, "image": {"alt": "Two dendrograms of four outcomes"}}
+folding.dendrogram_figure(trees)
+
+# %% [markdown]
+# ## Propositions 1 and 3
+#
+# Proposition 1 says that under the worst-case extension no sequence of folds lowers H-entropy.
+# Proposition 3 says that H-entropy is lowest at a corner of the simplex. Both are proved in the
+# paper, so these checks also test our code. They draw losses of random shapes with normal entries,
+# fold them in a random order down to one set, and try distributions from flat to sharply peaked.
+# Neither quantity may fall below zero by more than rounding.
+
+# %% tags=["remove-input"]
+folding.propositions_table(study)
+
+# %% [markdown]
+# ## Where we read the paper one way
+#
+# - Its vertex pseudocode drops the absolute value of its equation 6. We follow the equation.
+# - It defines $L_{ij} = \ell(z_i, a_j)$, the transpose of the shape that it states and uses. We keep
+#   the shape: actions by outcomes.
+# - Its integral pseudocode draws fresh uniform samples after each fold, so that a set of 500 outcomes
+#   weighs as much as a set of one. By default we fold the samples along with the simplex, which is
+#   the measure that its equation 3 implies for the whole partition. `resample=True` does as the
+#   pseudocode does.
+#
+# ## Run it again
+#
+# ```bash
+# refold book folding -p loss "[[0, 1, 0.4], [1, 0, 0.4], [0.3, 0.3, 1]]" -p matrices 1000
+# ```

@@ -1,0 +1,163 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Which objective?
+#
+# The paper {cite:p}`poli2023` offers three objectives and uses the cheapest. This chapter compares
+# them, and two of Refold's, with plain clustering and with the best partition there is. It ends with
+# [advice](#advice).
+
+# %% tags=["parameters", "hide-cell"]
+profile: str = "standard"
+data_dir: str | None = None
+out_dir: str | None = None
+fresh: bool = False
+device: str = "auto"
+seeds: int | None = None  # None leaves a value to the profile
+n_outcomes: int | None = None
+set_counts: list[int] | None = None
+samples: int | None = None  # forecasts that a method may see
+
+# %% tags=["hide-input"]
+import numpy as np
+
+import refold
+from refold.experiments.objectives.plan import plan
+from refold.reporting import claims, objectives, text
+from refold.trials.runner import run_plan
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+study = run_plan(plan(run.profile, seeds, n_outcomes, set_counts, samples), run)
+verdicts = claims.judge(objectives.evidence(study), run.profile)
+text.paragraphs(
+    text.banner(run.profile, "Every loss and forecast in this chapter is generated."),
+    objectives.findings(study),
+    claims.verdict_table(verdicts),
+)
+
+# %% [markdown]
+# ## The candidates
+#
+# | Objective | A fold costs |
+# |---|---|
+# | `vertex` | the difference between the two sets' lowest losses |
+# | `integral` | the mean rise in H-entropy, over uniform samples or over your own forecasts |
+# | `max_increase` | the largest rise in H-entropy anywhere on the simplex |
+# | `amortized` (our network) | an [estimate](amortization.ipynb) of `integral` that draws no samples |
+# | `regret` (ours) | the regret that it adds; this objective searches over whole partitions |
+#
+# We judge a partition by its *regret*. Someone who sees only the sets' probabilities takes the action
+# with the least expected mean loss. Regret is how much more that costs than the best action under the
+# full forecast. The regret objective starts from several clusterings and moves one outcome at a time
+# to lower a smoothed regret on sample forecasts. It is built for this measure, so the tables also
+# give the paper's own, the gap in H-entropy.
+#
+# The baselines cluster the columns of the loss. "Centred" first subtracts each column's mean, which
+# never changes a decision. "By best action" makes one set for each action, however many were asked
+# for.
+#
+# ## Regret on fresh forecasts
+#
+# The cases cross 3, 5 and 8 actions, uniform and log-normal losses, and Dirichlet forecasts from
+# sharply peaked (concentration 0.005) to uniform (1). Unless you set them otherwise, there are 200
+# outcomes and 5 or 10 sets, and a method sees 1,000 forecasts and is scored on 20,000 others. Means
+# over cases are geometric. The regret objective's settings were chosen on other seeds.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Regret of each method, best first, with 95% intervals over seeds. Clustering baselines are grey. At 1, a partition is no better than ignoring the forecast.", "name": "fig-quality"}, "image": {"alt": "Dot plot of regret for twelve methods at three concentrations"}}
+objectives.quality_figure(study)
+
+# %% tags=["remove-input"]
+objectives.quality_table(study)
+
+# %% [markdown]
+# Our target for the regret objective is 0.8 of the better, case by case, of centred Ward and grouping
+# by best action.
+
+# %% tags=["remove-input"]
+objectives.clustering_table(study)
+
+# %% [markdown]
+# ## Against the exhaustive optimum
+#
+# With ten outcomes or fewer, every partition into three sets can be tried. Each entry is a method's
+# mean score over that of the best partition, for three actions. The optimum is chosen on the test
+# forecasts themselves, so no method can get below 1 with three sets.
+
+# %% tags=["remove-input"]
+objectives.exhaustive_table(study)
+
+# %% [markdown]
+# ## What the vertex objective misses
+#
+# It sees only each outcome's lowest loss. With two actions its sets are therefore L-shaped bands
+# that straddle the diagonal, and hold outcomes with opposite best actions.
+
+# %%
+loss = np.random.default_rng(0).random((2, 300))
+partitions = {
+    objective: refold.fold(loss, objective, n_sets=5).labels()
+    for objective in ("vertex", "integral", "regret")
+}
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Five sets of the same outcomes. The first action is best above the dashed line and the second below it, so a set that crosses the line hides which to take.", "name": "fig-opposite"}, "image": {"alt": "Three scatter plots of outcomes coloured by set"}}
+objectives.opposite_actions_figure(loss, partitions)
+
+# %% [markdown]
+# ## How often the concave-convex procedure misses
+#
+# The paper finds a fold's largest rise by a local search from one random start. But the subtracted
+# H-entropy is a minimum over actions $b$, so the problem is exactly the best of $A$ linear programs,
+#
+# $$\max_b \; \max_p \; \min_a \, (\tilde L q)_a - (L p)_b ,$$
+#
+# where $\tilde L$ and $q$ are the folded loss and distribution. Refold solves those by default, and
+# `solver="ccp"` runs the paper's procedure in cvxpy with Clarabel. On uniform losses:
+
+# %% tags=["remove-input"]
+objectives.misses_table(study)
+
+# %% [markdown]
+# ## Proposition 2
+#
+# It says that the integral estimate's variance falls as $1/N$ whatever the number of outcomes, so
+# that a variance of $\epsilon$ costs $O(A C^2 / \epsilon)$. The paper's pseudocode builds a folded
+# matrix for each pair, which is $O(N A C)$ a pair and so cubic in $C$ once the arithmetic outweighs
+# the interpreter. Updating the expected losses in place takes $O(N A)$ a pair and meets the bound.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Variance against samples, and the time to price all pairs against outcomes and against actions, with fitted slopes. The proposition gives slopes of −1, 2 and 1.", "name": "fig-proposition-2"}, "image": {"alt": "Three log-log plots"}}
+objectives.proposition_2_figure(study)
+
+# %% tags=["remove-input"]
+text.provenance(study["variance"] + study["time_in_outcomes"] + study["time_in_actions"])
+
+# %% [markdown]
+# ## Advice
+#
+# This rests on the recorded results of the `standard` profile, which are all on generated losses.
+#
+# 1. **To choose a few labels for a decision, use `regret`**, and pass your model's forecasts on
+#    held-out inputs as `samples`. Pass `weights` too if some outcomes are far commoner than others.
+# 2. **To explore many sizes, or to keep the paper's worst-case guarantee, use `integral`** with the
+#    same `samples`. One run gives a tree that is as good at every size as greedy folding gets.
+# 3. **Use `max_increase` when you need a bound that holds for every forecast.** Its costs add up to
+#    one, so `tolerance` caps the gap anywhere on the simplex.
+# 4. **Use `amortized` in place of `integral`** when you want no sampling noise and have no forecasts.
+# 5. **Use `vertex` only with care.** It alone [scales](speed.ipynb) to millions of outcomes, but it is
+#    safe only where outcomes with similar lowest losses share a best action. Otherwise, at that
+#    size, k-means on the centred columns is the better choice.
+# 6. **Check the result** with `tree.regret(p)` on forecasts that the fold did not see, and compare it
+#    with `tree.regret(p, 1)` on a tree folded to one set. A high accuracy at predicting the set
+#    proves little: it can be just the share of the largest set.
+#
+# ## Run it again
+#
+# ```bash
+# refold book objectives -p n_outcomes 100 -p set_counts 4,8 -p seeds 3
+# ```

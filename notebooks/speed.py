@@ -1,0 +1,74 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Speed
+#
+# The paper's loops price every pair again at every fold. Refold makes the same folds, and skips
+# nearly all of that work.
+#
+# - **Vertex.** The cheapest pair is always adjacent once sets are sorted by their lowest loss, so a
+#   sorted list and a heap do a whole run in $O(C \log C + A C)$.
+# - **Integral.** A weighted distance between two columns bounds their cost from below, and only pairs
+#   whose bound is under the best cost so far are priced.
+# - **Max-increase.** The gap at the two folded corners is such a bound. The remaining pairs are small
+#   matrix games, solved by a compiled simplex method that stops once a pair is out of the running.
+
+# %% tags=["parameters", "hide-cell"]
+profile: str = "standard"
+data_dir: str | None = None
+out_dir: str | None = None
+fresh: bool = False
+device: str = "auto"
+seeds: int = 1
+largest: int | None = None  # the most outcomes to time; None leaves it to the profile
+
+# %% tags=["hide-input"]
+from refold.experiments.speed.plan import plan
+from refold.reporting import speed, text
+from refold.trials.runner import run_plan
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+study = run_plan(plan(run.profile, seeds, largest), run)
+text.banner(run.profile, "Generated losses: three actions, uniform on [0, 1], folded to 5 sets.")
+
+# %% [markdown]
+# ## Targets
+#
+# Each row times Refold and its baseline in one process, on one thread, after compilation. A time is
+# the median of five, or a single run if that takes over five seconds. Integral runs use 1,000
+# samples. Memory is the peak of a whole process. The paper's max-increase loop is estimated from a
+# sample of pairs at twelve sizes, with each cvxpy program compiled beforehand. It is a local search
+# and may end in another partition, so the tests check ours against SciPy's linear programs.
+
+# %% tags=["remove-input"]
+speed.targets_table(study)
+
+# %% [markdown]
+# ## Time against outcomes
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "A whole run to five sets. Dashed lines are the paper's loops. Ward's clustering in SciPy is there for scale.", "name": "fig-speed"}, "image": {"alt": "Log-log plot of run time against the number of outcomes for nine methods"}}
+speed.curves_figure(study)
+
+# %% tags=["remove-input"]
+text.provenance(study["curves"])
+
+# %% [markdown]
+# The bounds prune less as actions are added, and least when two actions are nearly tied under most
+# forecasts; the folds stay exact. The [library guide](../book/guide/library.md#size-limits) lists
+# each objective's size limit. All of these are CPU times: the CUDA path has not been run.
+#
+# ## Run it again
+#
+# On a quiet machine:
+#
+# ```bash
+# refold benchmark           # the targets; exits with 1 when one is missed
+# refold book speed --fresh  # this page
+# ```

@@ -1,0 +1,190 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Wildfire management
+#
+# Each week one must choose a land crew, aircraft or indirect containment for next week's largest
+# fire, which may break out in any cell of a 40 × 40 grid over central California. The paper
+# {cite:p}`poli2023` finds that a model which predicts one of 5 or 10 folded sets of cells leads to
+# better choices than one which predicts the cell, or the action. We could find no copy of its data
+# or its loss, so this chapter tests the claim on other fire records and a loss of our own.
+
+# %% tags=["parameters", "hide-cell"]
+profile: str = "standard"
+data_dir: str | None = None
+out_dir: str | None = None
+fresh: bool = False
+device: str = "auto"
+seeds: int | None = None  # None leaves a value to the profile
+epochs: int | None = None
+model: str = "resnet18"  # or "unet"
+width: int | None = None
+criterion: str = "softmax"  # or "binary"
+set_counts: list[int] | None = None
+
+# %% tags=["hide-input"]
+from refold.experiments.wildfire.plan import plan
+from refold.reporting import claims, text
+from refold.reporting.wildfire import figures, tables
+from refold.reporting.wildfire.evidence import evidence
+from refold.trials.runner import run_plan
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+study = run_plan(plan(run.profile, seeds, epochs, model, width, criterion, set_counts), run)
+verdicts = claims.judge(evidence(study), run.profile)
+text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(study))
+
+# %% [markdown]
+# "Cannot be told apart" means that the 95% interval of the difference holds zero. Every
+# [verdict](#verdicts) is listed near the end of the chapter.
+#
+# ## The pipelines
+#
+# All three use the same network, inputs and batches, with the optimiser of appendix B.1: AdamW in
+# batches of 8, with a cosine decay from 0.001 to 0.0001. The direct policy minimises its expected
+# decision loss, and the other two minimise cross-entropy. Nothing is tuned, and the last epoch is
+# the one scored.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The paper's Figure 4.1, redrawn: three ways from this week's data to an action.", "name": "fig-pipelines"}, "image": {"alt": "Three flow charts: location predict, direct policy and ORIGAMI"}}
+figures.pipelines_figure()
+
+# %% [markdown]
+# ## The data
+#
+# An input is one week's fires, the season, terrain and roads. Its target is the cell with the most
+# radiative power in the next week or, for ignitions, the cell of the fire that grew largest. A week
+# with no fire can be an input but is never a target. The splits go by time, and count target weeks.
+
+# %% tags=["remove-input"]
+tables.records_table(study)
+
+# %% [markdown]
+# No input holds anything from the week predicted or later. That rules out an ignition's final size,
+# and the land cover, which was mapped after the fires; both enter the loss alone.
+#
+# ## The loss
+#
+# Appendix B.1 says what hinders each action, but gives no formula. We turn each factor into a
+# percentile among the cells that burned in the training weeks, and take a weighted mean. The weights
+# were committed before any result was seen.
+
+# %% tags=["remove-input"]
+tables.weights_table()
+
+# %% [markdown]
+# Fire power comes from the training weeks alone; for ignitions, final size stands in for it. Without
+# weather, **two factors are proxies**: wind is a cell's height above its surroundings, and heat is
+# low elevation. As in the paper, this loss illustrates a method. It is no guide to fighting fires.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Top: the paper's Figure 5.1, rebuilt, with two factors of the loss and the sets of the vertex objective. Bottom: where the largest fires were, the lowest loss, which is all that the vertex objective sees, and the best action, which it does not see.", "name": "fig-maps"}, "image": {"alt": "Six maps of the grid"}}
+figures.maps_figure(study)
+
+# %% [markdown]
+# ## Table 5.1
+#
+# Rows in italics are ours. "Most frequent" is the accuracy of always naming the set, or cell, that
+# was most frequent in training. The constant action is also chosen in training. "Last week's cell"
+# acts as if the largest fire stayed put, and the oracle knows where it will be. The regret objective
+# is [Refold's own](objectives.ipynb). Brackets are 95% intervals over seeds and test weeks. The
+# paper's loss has another scale, so compare the order of the rows and not their values.
+
+# %% tags=["remove-input"]
+tables.table_5_1(study)
+
+# %% [markdown]
+# ## Is it the abstraction?
+#
+# The paper's pipelines differ in two ways at once: what they predict, and how they act on it. So we
+# run seven kinds of partition through the same pipeline, and score each under both rules. "Likeliest
+# set" is the paper's rule for ORIGAMI. "Expected" is its rule for cells, with each set's mean loss
+# weighted by the training fires.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The partitions, each with its largest set in blue. The regret objective also sees how often each cell held the largest fire in training; the others see the loss alone, or ignore it.", "name": "fig-partitions"}, "image": {"alt": "Six maps, each coloured by one partition"}}
+figures.partitions_figure(study)
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Each pipeline against the best constant action, with 95% intervals paired by seed and week. A pipeline has shown that its forecasts help only where its interval lies wholly right of zero.", "name": "fig-gains"}, "image": {"alt": "Intervals of the loss saved by each partition under both rules"}}
+figures.gains_figure(study)
+
+# %% [markdown]
+# The last column below replaces the model with knowledge of the true set. It separates what a
+# partition throws away from what the model fails to predict.
+
+# %% tags=["remove-input"]
+tables.partitions_table(study)
+
+# %% [markdown]
+# ## Does the result depend on our choices?
+#
+# The first record's comparison again: stopped at the epoch of lowest validation loss, with the other
+# model that the paper names, and under five other weightings of the loss (at most three seeds each).
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "ORIGAMI against three baselines under other choices, with 95% intervals. The paper's claim is that those of the first two panels lie right of zero.", "name": "fig-robustness"}, "image": {"alt": "Intervals of ORIGAMI's gain under eight variations"}}
+figures.robustness_figure(study)
+
+# %% tags=["remove-input"]
+text.provenance(study["other_model"] + study["sensitivity"])
+
+# %% [markdown]
+# ## Does abstraction need less data?
+#
+# Real records cannot say how far a policy is from the best possible one. In our **simulator** the
+# distribution of next week's largest fire is known: it flares near this week's, or starts where a
+# drifting dryness field, which the model sees, meets dense vegetation. So regret is exact. Each seed
+# simulates its own landscape and fires.
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Simulated fires: regret against training size, with 95% intervals over seeds. Location predict acts on expected loss in both panels. The paper's claim is that sets lie below it when data is scarce.", "name": "fig-training-size"}, "image": {"alt": "Regret falling with training weeks for location predict and three partitions"}}
+figures.training_size_figure(study)
+
+# %% tags=["remove-input"]
+text.provenance(study["training_size"])
+
+# %% [markdown]
+# ## A case that ORIGAMI must win
+#
+# A null result could be our own bug. To rule that out, we give the simulator a loss made for the
+# vertex objective: five bands, each with one best action and a lowest loss of its own.
+
+# %% tags=["remove-input"]
+tables.positive_control(study)
+
+# %% [markdown]
+# ## Verdicts
+#
+# Differences in loss are positive when ORIGAMI is better. "Paper" is the same quantity from its
+# table, and says whether that lies inside our interval. The [list of claims](claims.ipynb) gives
+# each test and the rule for a verdict.
+
+# %% tags=["remove-input"]
+text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts))
+
+# %% [markdown]
+# ## How this differs from the paper
+#
+# | | The paper | The `standard` profile |
+# |---|---|---|
+# | Fires | VIIRS, 2020 and 2021 | MODIS, 2003 to 2018, in the Sierra Nevada alone, so that most cells are unobserved; and Forest Service ignitions, 2011 to 2015 |
+# | Weather | ERA5 | None; terrain stands in for wind and heat in the loss |
+# | Landscape | LANDFIRE at 30 m | Elevation at 1 km, land-cover classes at 5 km and main roads; no elevation or roads for the Nevada corner |
+# | Loss and split | Not stated | As above |
+# | Model | A UNet in section 5.1, ResNet-18 in B.1 | Both, narrower, and trained for fewer epochs |
+# | Criterion | "Binary cross entropy" | Softmax cross-entropy, since the target is one of many; `-p criterion binary` does as written |
+# | Seeds | Not stated | Five |
+#
+# Weather may well make next week's fire easier to predict than it is here, and the authors' loss may
+# suit the vertex objective better than ours does. The `paper` profile reads VIIRS, ERA5 and LANDFIRE
+# as their providers deliver them, but **has not been run**: we have only small samples of those
+# formats. The [data guide](../book/guide/data.md) credits each source and says how to get it.
+#
+# ## Run it again
+#
+# ```bash
+# refold book wildfire --profile quick -p set_counts 3,20      # simulated fires, no download
+# refold book wildfire --data DIR -p model unet -p epochs 100  # the real records
+# ```

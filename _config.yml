@@ -18,6 +18,7 @@ sphinx:
       - jupyter_book
       - myst_nb
       - sphinx_book_theme
+      - sphinx_comments
       - sphinx_copybutton
       - sphinx_design
       - sphinx_external_toc

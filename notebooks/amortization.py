@@ -16,13 +16,13 @@
 
 # %% tags=["parameters", "hide-cell"]
 profile: str = "standard"
-data_dir: str | None = None
-out_dir: str | None = None
+data_dir: str = None
+out_dir: str = None
 fresh: bool = False
 device: str = "auto"
 seeds: int = 3
-epochs: int | None = None  # None leaves a value to the profile
-outcome_counts: list[int] | None = None
+epochs: int = None  # None leaves a value to the profile
+outcome_counts: list[int] = None
 
 # %% tags=["hide-input"]
 from refold.experiments.amortization.plan import plan
@@ -81,9 +81,10 @@ amortization.timing_table(study)
 # any number of actions and outcomes, and permuting either permutes its output.
 #
 # It was trained on 2, 3, 4, 6 and 8 actions and up to 64 sets, and ships as `objective="amortized"`.
-# Below it faces fresh uniform losses. The first-order rule gets its probabilities from as many
-# samples as a label has, which is its strongest form. "A second label" is how often two labels agree.
-# It marks the noise in the labels; a method with no noise of its own can score a little above it.
+# Below it faces fresh uniform losses. "Untrained" is the same formula with a Gaussian approximation of
+# the probability, from which the network starts. The first-order rule gets its probabilities from as
+# many samples as a label has, which is its strongest form. "A second label" is how often two labels
+# agree. It marks the noise in the labels; a method with no noise of its own can score a little above it.
 
 # %% tags=["remove-input"]
 amortization.equivariant_table(study)

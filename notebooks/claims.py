@@ -15,8 +15,8 @@
 
 # %% tags=["parameters", "hide-cell"]
 profile: str = "standard"
-data_dir: str | None = None
-out_dir: str | None = None
+data_dir: str = None
+out_dir: str = None
 fresh: bool = False
 device: str = "auto"
 

@@ -16,8 +16,8 @@
 
 # %% tags=["parameters", "hide-cell"]
 profile: str = "standard"
-data_dir: str | None = None
-out_dir: str | None = None
+data_dir: str = None
+out_dir: str = None
 fresh: bool = False
 device: str = "auto"
 loss: list[list[float]] = [[1, 0, 0], [0, 0, 1]]  # of Figure 2.1: three outcomes

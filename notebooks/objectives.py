@@ -15,14 +15,14 @@
 
 # %% tags=["parameters", "hide-cell"]
 profile: str = "standard"
-data_dir: str | None = None
-out_dir: str | None = None
+data_dir: str = None
+out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-seeds: int | None = None  # None leaves a value to the profile
-n_outcomes: int | None = None
-set_counts: list[int] | None = None
-samples: int | None = None  # forecasts that a method may see
+seeds: int = None  # None leaves a value to the profile
+n_outcomes: int = None
+set_counts: list[int] = None
+samples: int = None  # forecasts that a method may see
 
 # %% tags=["hide-input"]
 import numpy as np

@@ -21,12 +21,12 @@
 
 # %% tags=["parameters", "hide-cell"]
 profile: str = "standard"
-data_dir: str | None = None
-out_dir: str | None = None
+data_dir: str = None
+out_dir: str = None
 fresh: bool = False
 device: str = "auto"
 seeds: int = 1
-largest: int | None = None  # the most outcomes to time; None leaves it to the profile
+largest: int = None  # the most outcomes to time; None leaves it to the profile
 
 # %% tags=["hide-input"]
 from refold.experiments.speed.plan import plan

@@ -17,16 +17,16 @@
 
 # %% tags=["parameters", "hide-cell"]
 profile: str = "standard"
-data_dir: str | None = None
-out_dir: str | None = None
+data_dir: str = None
+out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-seeds: int | None = None  # None leaves a value to the profile
-epochs: int | None = None
+seeds: int = None  # None leaves a value to the profile
+epochs: int = None
 model: str = "resnet18"  # or "unet"
-width: int | None = None
+width: int = None
 criterion: str = "softmax"  # or "binary"
-set_counts: list[int] | None = None
+set_counts: list[int] = None
 
 # %% tags=["hide-input"]
 from refold.experiments.wildfire.plan import plan

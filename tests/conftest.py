@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -15,3 +16,11 @@ def real_data():
     if _DATA is None:
         pytest.skip("needs real data: set REFOLD_DATA")
     return Path(_DATA).resolve()
+
+
+@pytest.fixture
+def run(tmp_path):
+    """Settings with empty output and recorded folders."""
+    from refold.trials.settings import settings
+
+    return replace(settings("quick", out_dir=tmp_path / "out"), recorded_dir=tmp_path / "recorded")

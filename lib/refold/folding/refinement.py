@@ -32,74 +32,75 @@ def refine(problem: Problem, p: Floats, labels: Ints, movable: Bools) -> Ints:
     labels = labels.copy()
     for width in _WIDTHS:
         scaled = loss / (width * error)
+        columns = scaled.T.copy()
         for _ in range(_SWEEPS):
-            if not _sweep(scaled, weights, cloud, true_excess, labels, movable, adjacency):
+            q = simplex.sum_by_set(p, labels).T.copy()
+            means = simplex.set_loss(scaled, labels, "mean", weights)
+            sets = (labels, q, means.T.copy(), simplex.sum_by_set(weights, labels), means @ q)
+            if not _sweep(*sets, columns, weights, cloud, true_excess, movable, adjacency):
                 break
     return simplex.in_order_of_appearance(labels)
 
 
+# The kernels are written as plain loops: numba compiles array expressions many times more slowly.
 @njit(cache=True)
 def _sweep(
-    loss: Floats,
-    weights: Floats,
-    cloud: Floats,
-    true_excess: Floats,
     labels: Ints,
+    q: Floats,  # (sets, samples)
+    means: Floats,  # (sets, actions)
+    mass: Floats,  # (sets,)
+    scores: Floats,  # (actions, samples): expected losses as the sets show them
+    columns: Floats,  # (outcomes, actions)
+    weights: Floats,
+    cloud: Floats,  # (outcomes, samples)
+    true_excess: Floats,  # (actions, samples)
     movable: Bools,
     adjacency: Bools,
 ) -> int:
-    """Offer each outcome a move, in place in `labels`; returns how many moved."""
-    n_actions, n_samples = true_excess.shape
-    n_sets = labels.max() + 1
-    q, scores = np.zeros((n_sets, n_samples)), np.zeros((n_actions, n_samples))
-    means, mass = np.empty((n_sets, n_actions)), np.empty(n_sets)
-    for z in range(len(labels)):
-        q[labels[z]] += cloud[z]
-    for k in range(n_sets):
-        mass[k] = _mean_without(loss, weights, labels, k, -1, means[k])
-        for a in range(n_actions):
-            scores[a] += means[k, a] * q[k]
+    """Offer each outcome a move, in place in `labels` and the sets' arrays; returns how many moved."""
+    n_actions, n_samples = scores.shape
     work, left, tried = np.empty((3, n_samples)), np.empty_like(scores), np.empty_like(scores)
     rest, joined = np.empty(n_actions), np.empty(n_actions)
     current, moves = _soft_regret(scores, true_excess, work), 0
     for z in range(len(labels)):
-        if not movable[z]:
-            continue
-        source, p = labels[z], cloud[z]
-        rest_mass = _mean_without(loss, weights, labels, source, z, rest)
-        if rest_mass == 0:
+        source, best, p = labels[z], -1, cloud[z]
+        if not movable[z] or _mean_without(columns, weights, labels, source, z, rest) == 0:
             continue
         _rescore(scores, means[source], rest, q[source], p, -1.0, left)
-        best = -1
-        for k in _targets(loss[:, z], means, labels, z, adjacency):
-            joined[:] = means[k] + (loss[:, z] - means[k]) * (weights[z] / (mass[k] + weights[z]))
+        distances = _distances_to_usable_sets(columns[z], means, labels, z, adjacency)
+        for _ in range(_TARGETS):
+            k = distances.argmin()
+            if distances[k] == np.inf:
+                break
+            distances[k], share = np.inf, weights[z] / (mass[k] + weights[z])
+            for a in range(n_actions):
+                joined[a] = means[k, a] + (columns[z, a] - means[k, a]) * share
             _rescore(left, means[k], joined, q[k], p, 1.0, tried)
             soft = _soft_regret(tried, true_excess, work)
             if soft < current * (1 - _LEAST_GAIN):
-                best, current = k, soft
-                scores[:] = tried
+                best, current, scores, tried = k, soft, tried, scores
         if best >= 0:
             labels[z], moves = best, moves + 1
-            q[source] -= p
-            q[best] += p
-            means[source], mass[source] = rest, rest_mass
-            mass[best] = _mean_without(loss, weights, labels, best, -1, means[best])
+            for n in range(n_samples):
+                q[source, n] -= p[n]
+                q[best, n] += p[n]
+            for k in (source, best):
+                mass[k] = _mean_without(columns, weights, labels, k, len(labels), means[k])
     return moves
 
 
 @njit(cache=True)
 def _mean_without(
-    loss: Floats, weights: Floats, labels: Ints, k: int, skipped: int, out: Floats
+    columns: Floats, weights: Floats, labels: Ints, k: int, skipped: int, out: Floats
 ) -> float:
     """Write set k's mean loss, leaving one outcome out, and return its mass."""
-    out[:], mass = 0.0, 0.0
+    out.fill(0.0)
+    mass = 0.0
     for z in range(len(labels)):
         if labels[z] == k and z != skipped:
             mass += weights[z]
             for a in range(len(out)):
-                out[a] += weights[z] * loss[a, z]
-    if mass > 0:
-        out /= mass
+                out[a] += (columns[z, a] - out[a]) * (weights[z] / mass)
     return mass
 
 
@@ -118,7 +119,8 @@ def _rescore(
 def _soft_regret(scores: Floats, true_excess: Floats, work: Floats) -> float:
     """Weighs an action x above the best by (1 - x/4)^4: like exp(-x), but it vectorises."""
     lowest, total_weight, total_excess = work[0], work[1], work[2]
-    lowest[:], total_weight[:], total_excess[:] = scores[0], 0.0, 0.0
+    for n in range(len(lowest)):
+        lowest[n], total_weight[n], total_excess[n] = scores[0, n], 0.0, 0.0
     for a in range(1, len(scores)):
         row = scores[a]
         for n in range(len(row)):
@@ -136,25 +138,32 @@ def _soft_regret(scores: Floats, true_excess: Floats, work: Floats) -> float:
 
 
 @njit(cache=True)
-def _targets(column: Floats, means: Floats, labels: Ints, z: int, adjacency: Bools) -> Ints:
-    """The sets that outcome z may try, nearest first."""
-    usable = np.ones(len(means), dtype=np.bool_)
-    if len(adjacency):
-        usable[:] = False
-        usable[labels[adjacency[z]]] = True
-    usable[labels[z]] = False
-    if len(adjacency) and usable.any() and not _stays_connected(labels, z, adjacency):
-        usable[:] = False
-    nearest = np.argsort(((means - column) ** 2).sum(axis=1), kind="mergesort")
-    return nearest[usable[nearest]][:_TARGETS]
+def _distances_to_usable_sets(
+    column: Floats, means: Floats, labels: Ints, z: int, adjacency: Bools
+) -> Floats:
+    """From outcome z's column to each set's mean; infinite for a set that z may not join."""
+    distances = np.full(len(means), np.inf if len(adjacency) else 0.0)
+    for y in range(len(adjacency)):
+        if adjacency[z, y] and labels[y] != labels[z]:
+            distances[labels[y]] = 0.0
+    distances[labels[z]] = np.inf
+    if len(adjacency) and distances.min() == 0 and not _stays_connected(labels, z, adjacency):
+        distances.fill(np.inf)
+    for k in range(len(means)):
+        for a in range(len(column)):
+            distances[k] += (means[k, a] - column[a]) ** 2
+    return distances
 
 
 @njit(cache=True)
 def _stays_connected(labels: Ints, z: int, adjacency: Bools) -> bool:
-    unreached = [y for y in range(len(labels)) if labels[y] == labels[z] and y != z]
-    frontier = [unreached.pop()]
-    while len(frontier) and len(unreached):
-        touching = adjacency[frontier.pop()]
-        frontier.extend([y for y in unreached if touching[y]])
-        unreached = [y for y in unreached if not touching[y]]
-    return len(unreached) == 0
+    """A breadth-first search of z's set without z, which moves what it reaches to the front."""
+    members, reached = [y for y in range(len(labels)) if labels[y] == labels[z] and y != z], 1
+    for searched in range(len(members)):
+        if searched == reached:
+            return False
+        for k in range(reached, len(members)):
+            if adjacency[members[searched], members[k]]:
+                members[reached], members[k] = members[k], members[reached]
+                reached += 1
+    return True

@@ -134,14 +134,16 @@ def _added_regrets(
     rows_j: Ints,
 ) -> Floats:
     n_actions, n_samples = excess.shape
-    before = np.array([true_excess[excess[:, n].argmin(), n] for n in range(n_samples)])
-    costs, lowest, after = np.empty(len(rows_j)), np.empty(n_samples), np.empty(n_samples)
+    before = [true_excess[excess[:, n].argmin(), n] for n in range(n_samples)]
+    costs, lowest, after = np.zeros(len(rows_j)), np.empty(n_samples), np.empty(n_samples)
     for k, row in enumerate(rows_j):
-        lowest[:], p_j = np.inf, cloud[row]
+        lowest.fill(np.inf)
+        p_j = cloud[row]
         for a in range(n_actions):
             for n in range(n_samples):
                 score = excess[a, n] + rise_i[a, k] * p_i[n] + rise_j[a, k] * p_j[n]
                 after[n] = true_excess[a, n] if score < lowest[n] else after[n]
                 lowest[n] = min(lowest[n], score)
-        costs[k] = (after - before).mean()
+        for n in range(n_samples):
+            costs[k] += (after[n] - before[n]) / n_samples
     return costs

@@ -3,7 +3,7 @@
 import ast
 import json
 from contextlib import suppress
-from typing import Any, get_args
+from typing import Any
 
 from nbformat import NotebookNode
 
@@ -38,7 +38,10 @@ def split_words(words: list[str]) -> tuple[list[str], dict[str, str]]:
 
 
 def declared(notebook: NotebookNode) -> dict[str, Any]:
-    """The type of each name in the parameters cell."""
+    """The type of each name in the parameters cell.
+
+    Papermill cannot read `int | None`, so a default of None keeps the plain type.
+    """
     cells = [cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", [])]
     if len(cells) != 1:
         raise UserError(f"a notebook needs one cell tagged 'parameters', not {len(cells)}")
@@ -82,7 +85,7 @@ def assign(given: dict[str, str], notebooks: dict[str, NotebookNode]) -> dict[st
 
 def _parsed(name: str, text: str, annotation: Any) -> Any:
     """Text stays as it is; the rest is JSON, and a list may leave out its brackets."""
-    if annotation is str or (str in get_args(annotation)):
+    if annotation is str:
         return text
     bare_list = str(annotation).startswith("list") and not text.startswith("[")
     try:

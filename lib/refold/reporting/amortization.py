@@ -108,6 +108,7 @@ def equivariant_table(study: Study) -> Text:
     results = study["equivariant"]
     columns = {
         "network": "Our network",
+        "untrained": "Untrained",
         "first_order": "First-order rule",
         "monte_carlo_1000": "Monte Carlo, N\u00a0=\u00a01,000",
         "second_label": "A second label",

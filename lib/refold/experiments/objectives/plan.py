@@ -24,9 +24,11 @@ def plan(
 ) -> Plan:
     quick = profile == "quick"
     seeds = (2 if quick else 5) if seeds is None else seeds
-    size = given(n_outcomes=30, test_samples=2_000) if quick else {}
+    size = given(n_outcomes=30, samples=200, test_samples=2_000) if quick else {}
     size |= given(n_outcomes=n_outcomes, set_counts=set_counts, samples=samples)
-    cases: Any = product((3, 5, 8), (0.005, 0.05, 1.0), ("uniform", "heavy_tailed"))
+    cases: Any = product(
+        (3,) if quick else (3, 5, 8), (0.005, 0.05, 1.0), ("uniform", "heavy_tailed")
+    )
     large = [replace(quality.QualityConfig(*case), **size) for case in cases]
     small = quality.QualityConfig(3, 0.3, "uniform", 6, (3,), test_samples=2_000, exhaustive=True)
     small = replace(small, matrices=2 if quick else 8)

@@ -21,7 +21,7 @@ class _Scale:
 
 
 _SCALES = {
-    "quick": _Scale(("simulated",), 2, 3, {"resnet18": 4, "unet": 2}, (16, 32, 64), 48),
+    "quick": _Scale(("simulated",), 2, 3, {"resnet18": 4, "unet": 2}, (16, 48), 48),
     "standard": _Scale(("modis", "ignitions"), 5, 30, {"resnet18": 8, "unet": 4}, (40, 160, 640)),
     "paper": _Scale(("viirs",), 5, 100, {"resnet18": 64, "unet": 64}, (40, 160, 640)),
 }

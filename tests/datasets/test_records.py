@@ -1,0 +1,100 @@
+"""Weekly records: the right target, and no input from the week predicted or later."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from refold.datasets import sources
+from refold.datasets.wildfire import builder
+from refold.datasets.wildfire.fires import by_week, whole_weeks
+from refold.datasets.wildfire.grid import Grid
+from refold.datasets.wildfire.record import FireRecord
+
+WEEKS = whole_weeks("2020-01-01", "2020-02-04")
+EVENTS = pd.DataFrame(
+    [
+        ("2020-01-05", 38.99, -121.59, 900.0),  # before the first whole week
+        ("2020-01-06", 38.99, -121.59, 6.0),
+        ("2020-01-12", 38.99, -121.59, 6.0),
+        ("2020-01-12", 36.01, -118.61, 10.0),
+        ("2020-01-13", 40.0, -120.0, 900.0),  # outside the grid
+        ("2020-01-20", 38.99, -118.61, 0.0),
+        ("2020-02-02", 36.01, -121.59, 1.0),
+    ],
+    columns=["date", "latitude", "longitude", "magnitude"],
+).astype({"date": "datetime64[s]"})
+
+
+def test_the_largest_fire_of_each_week():
+    assert WEEKS.astype(str).tolist() == ["2020-01-06", "2020-01-13", "2020-01-20", "2020-01-27"]
+    assert by_week(EVENTS, WEEKS, Grid(), np.add).largest.tolist() == [0, -1, 39, 1560]
+    assert by_week(EVENTS, WEEKS, Grid(), np.maximum).largest.tolist() == [1599, -1, 39, 1560]
+
+
+def test_a_week_with_no_fire_is_an_input_but_no_target():
+    record = FireRecord(WEEKS, by_week(EVENTS, WEEKS, Grid(), np.add), {}, "2020-01-27", "2021")
+    assert record.target_weeks("train").tolist() == [2]
+    assert not record.inputs(np.array([2]))[0, :2].any()
+
+
+def test_no_input_depends_on_the_week_predicted_or_later():
+    record, week = builder.load("simulated", None), 500
+    rng = np.random.default_rng(0)
+
+    def scrambled(array, start):
+        return np.concatenate((array[:start], rng.integers(9, size=array[start:].shape)))
+
+    def inputs(start):
+        fires = {name: scrambled(array, start) for name, array in vars(record.fires).items()}
+        weather = {name: scrambled(array, start) for name, array in record.weather.items()}
+        changed = replace(record, fires=replace(record.fires, **fires), weather=weather)
+        return changed.inputs(np.arange(1, len(record.weeks)))[:week]
+
+    before = record.inputs(np.arange(1, week + 1))
+    assert np.array_equal(inputs(week), before)
+    assert not np.array_equal(inputs(week - 1), before)
+
+
+def test_final_sizes_and_later_land_cover_are_no_inputs(real_data):
+    record = builder.load("ignitions", real_data)
+    weeks = record.target_weeks("test")
+    layers = {name: x[::-1] if "vegetation" in name else x for name, x in record.layers.items()}
+    fires = replace(record.fires, magnitude=record.fires.magnitude + 5)
+    changed = replace(record, layers=layers, fires=fires)
+    assert np.array_equal(changed.inputs(weeks), record.inputs(weeks))
+
+
+def test_the_real_record_shows_the_rim_fire_and_splits_by_time(real_data):
+    record = builder.load("modis", real_data)
+    week = record.fires.magnitude.sum(axis=(1, 2)).argmax()
+    row, column = divmod(record.fires.largest[week], 40)
+    latitudes, longitudes = Grid().centres()
+    assert str(record.weeks[week]) == "2013-08-19"
+    assert (latitudes[row], longitudes[column]) == pytest.approx((37.9, -120.0), abs=0.2)
+    weeks = np.concatenate([record.target_weeks(s) for s in ("train", "validation", "test")])
+    assert (np.diff(weeks) > 0).all()
+
+
+def test_simulated_fires_follow_the_stated_distribution():
+    record = builder.load("simulated", None)
+    weeks = np.flatnonzero(record.fires.largest >= 0)
+    p = record.truth[weeks]
+    np.testing.assert_allclose(p.sum(axis=1), 1)
+    surprise = -np.log(p[np.arange(len(p)), record.fires.largest[weeks]])
+    excess = surprise + (p * np.log(p)).sum(axis=1)  # over the entropy, so zero on average
+    assert abs(excess.mean()) < 3 * excess.std() / np.sqrt(len(excess))
+
+
+def test_missing_data_says_what_where_and_how_large(tmp_path):
+    with pytest.raises(sources.MissingData) as error:
+        builder.load("viirs", tmp_path)
+    for part in ("VIIRS", "54 MB", "https://lfps.usgs.gov", "wildfire/era5/*.nc", "--data"):
+        assert part in str(error.value)
+
+
+def test_the_manifest_describes_the_real_files(real_data):
+    names = tuple(name for name, source in sources.manifest().items() if source.sha256)
+    assert all(sources.locate(names, real_data).values())
+    assert sources.identity(names, real_data) == sources.identity(names, None)

@@ -1,0 +1,88 @@
+"""The real notebooks' parameters, through `refold book` and through plain papermill."""
+
+import inspect
+import subprocess
+import sys
+
+import nbformat
+import pytest
+from typer.testing import CliRunner
+
+from refold import cli
+from refold.experiments.catalog import PLANS
+from refold.project import ROOT
+from refold.publishing import notebooks, parameters
+
+SOURCES = {path.stem: notebooks.read(path) for path in (ROOT / "notebooks").glob("*.py")}
+
+
+@pytest.mark.parametrize("chapter", PLANS)
+def test_a_notebook_offers_its_plans_parameters_with_the_same_defaults(chapter):
+    cell, defaults = SOURCES[chapter].cells[1], {}
+    exec(cell.source, defaults)
+    assert set(parameters.SHARED) <= set(parameters.declared(SOURCES[chapter]))
+    for name, parameter in list(inspect.signature(PLANS[chapter]).parameters.items())[1:]:
+        assert defaults[name] == parameter.default
+
+
+@pytest.mark.parametrize(
+    ("chapter", "name", "value"),
+    [
+        ("folding", "matrices", "7"),
+        ("wildfire", "seeds", "3"),
+        ("wildfire", "epochs", "7"),
+        ("wildfire", "model", "unet"),
+        ("wildfire", "width", "3"),
+        ("wildfire", "criterion", "binary"),
+        ("wildfire", "set_counts", "3,20"),
+        ("objectives", "n_outcomes", "40"),
+        ("objectives", "set_counts", "[4]"),
+        ("objectives", "samples", "50"),
+        ("amortization", "epochs", "7"),
+        ("amortization", "outcome_counts", "5"),
+        ("speed", "largest", "20"),
+    ],
+)
+def test_each_parameter_changes_the_trials(chapter, name, value):
+    values = parameters.assign({name: value}, {chapter: SOURCES[chapter]})[chapter]
+    assert PLANS[chapter]("quick", **values) != PLANS[chapter]("quick")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("wildfires", "no chapter 'wildfires'"),
+        ("-p epoch 3", "no parameter 'epoch'"),
+        ("folding -p epochs 3", "no parameter 'epochs' in folding"),
+        ("-p seeds two", "seeds must be a whole number, not 'two'"),
+        ("-p seeds 2.5", "seeds must be a whole number"),
+        ("-p seeds false", "seeds must be a whole number"),
+        ("wildfire -p epochs -1", "epochs must be positive"),
+        ("-p set_counts 5,x", "set_counts must be a list"),
+        ("-p model vgg", "model must be one of"),
+        ("-p profile quick", "with --profile"),
+        ("-p seeds", "-p takes a name and a value"),
+        ("--profle quick", "no option --profle"),
+        ("wildfire -p epochs 2", "0.5 MB"),
+        ("--profile paper", "firms.modaps.eosdis.nasa.gov"),
+    ],
+)
+def test_a_bad_request_is_refused_before_anything_runs(tmp_path, words, message):
+    result = CliRunner().invoke(cli.app, ["book", "--out", str(tmp_path), *words.split()])
+    assert result.exit_code == 1 and message in result.stderr
+    assert not list(tmp_path.iterdir())
+
+
+def test_plain_jupytext_and_papermill_run_a_chapter(tmp_path):
+    def tool(*arguments):
+        command = [sys.executable, "-m", *map(str, arguments)]
+        return subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, text=True)
+
+    tool("jupytext", "--to", "ipynb", "-o", "in.ipynb", ROOT / "notebooks" / "folding.py")
+    options = ["-p", "out_dir", tmp_path, "-p", "seeds", 1, "-p", "matrices", 3]
+    assert "unknown parameter" not in tool("papermill", "in.ipynb", "out.ipynb", *options).stderr
+    cells = nbformat.read(tmp_path / "out.ipynb", 4).cells
+    shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
+    text = "".join(data.get("text/markdown", "") for data in shown)
+    assert "1 just computed" in text and "| 600 |" in text
+    assert sum("image/png" in data for data in shown) == 3

@@ -1,0 +1,28 @@
+"""Imports run one way."""
+
+import ast
+import subprocess
+import sys
+
+from refold.project import ROOT
+
+LAYERS = ["project", "datasets", "experiments", "trials", "reporting", "publishing", "cli"]
+
+
+def test_a_layer_imports_only_folding_and_earlier_layers():
+    package = ROOT / "lib" / "refold"
+    for path in package.glob("*/**/*.py"):
+        layer = path.relative_to(package).parts[0]
+        allowed = {"folding", *(LAYERS[: LAYERS.index(layer) + 1] if layer != "folding" else [])}
+        modules = [
+            n.module for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.ImportFrom)
+        ]
+        assert {m.split(".")[1] for m in modules if m.startswith("refold.")} <= allowed, path
+
+
+def test_trials_need_neither_the_notebook_stack_nor_cvxpy():
+    code = (
+        "import sys, refold.experiments.catalog, refold.trials.runner;"
+        "print({'papermill', 'jupyter_book', 'cvxpy', 'IPython'} & set(sys.modules))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"

@@ -1,0 +1,123 @@
+import os
+from dataclasses import replace
+from pathlib import Path
+
+import joblib
+import pytest
+
+import toy
+from refold.datasets.sources import MissingData
+from refold.experiments.wildfire.plan import plan
+from refold.project import UserError
+from refold.trials import provenance, runner, store
+from refold.trials.recording import record
+from refold.trials.runner import run_trials
+from refold.trials.settings import settings
+
+
+@pytest.fixture
+def serial(monkeypatch):
+    monkeypatch.setattr(runner, "cpu_count", lambda: 1)
+
+
+def origins(trials, run):
+    return [result.origin for result in run_trials(trials, run)]
+
+
+def test_stored_trials_are_loaded_and_the_rest_are_run(run, serial):
+    assert origins(toy.trials(2), run) == ["computed"] * 2
+    assert origins(toy.trials(3), run) == ["resumed", "resumed", "computed"]
+    assert origins(toy.trials(1), replace(run, fresh=True)) == ["computed"]
+
+
+def test_the_key_covers_config_and_version(run, serial):
+    (trial,) = toy.trials()
+    run_trials([trial], run)
+    assert origins(toy.trials(scale=1), run) == ["resumed"]
+    assert origins(toy.trials(scale=2), run) == ["computed"]
+    assert origins([replace(trial, experiment=replace(toy.EXPERIMENT, version=2))], run) == [
+        "computed"
+    ]
+
+
+def test_changed_data_under_one_name_is_never_served_a_stale_result(run, tmp_path):
+    (nodes := tmp_path / "wildfire" / "cal.cnode").parent.mkdir()
+    run, trials = replace(run, data_dir=tmp_path), toy.trials(source="road_nodes")
+    with pytest.raises(MissingData, match="California road network"):
+        run_trials(trials, run)
+    nodes.write_text("1")
+    assert origins(trials, run) + origins(trials, run) == ["computed", "resumed"]
+    nodes.write_text("22")
+    assert origins(trials, run) == ["computed"]
+
+
+def test_a_result_carries_its_provenance(run):
+    (made,) = run_trials(toy.trials(), run)
+    assert store.read(made.identity.path(run.results_dir), "resumed") == made
+    assert {"commit", "clean", "versions", "hardware", "seconds", "date"} == set(made.provenance)
+    assert "torch" in made.provenance["versions"]
+
+
+def test_a_version_1_result_still_opens():
+    (path,) = Path(__file__).with_name("result_version_1").iterdir()
+    result = store.read(path, "resumed")
+    assert result.identity == store.Identity.of(toy.trials(scale=2.5)[0], None)
+    assert result.metrics["value"] == 2.5
+
+
+def test_a_damaged_result_is_named_and_computed_again(run, capsys):
+    path = run_trials(toy.trials(), run)[0].identity.path(run.results_dir)
+    path.write_bytes(path.read_bytes()[:50])
+    assert origins(toy.trials(), run) + origins(toy.trials(), run) == ["computed", "resumed"]
+    assert f"{path} is damaged" in capsys.readouterr().err
+
+
+def test_a_later_releases_result_is_left_alone(run):
+    path = run_trials(toy.trials(), run)[0].identity.path(run.results_dir)
+    path.write_text(later := path.read_text().replace('"version":1', '"version":2'))
+    with pytest.raises(UserError, match="upgrade Refold"):
+        run_trials(toy.trials(), run)
+    assert path.read_text() == later
+
+
+def test_one_failure_keeps_the_other_results(run, serial):
+    with pytest.raises(UserError, match=r"(?s)1 of 3 trials failed.*this seed fails"):
+        run_trials(toy.trials(3, failing_seed=1), run)
+    assert len(list(run.results_dir.glob("toy/*.json"))) == 2
+
+
+def test_recording_needs_a_clean_commit_and_users_never_overwrite_it(run, monkeypatch):
+    monkeypatch.setattr(provenance, "code_state", lambda: {"commit": "abc", "clean": False})
+    run_trials(toy.trials(), run)
+    with pytest.raises(UserError, match="clean commit"):
+        record(toy.trials(), run)
+    monkeypatch.setattr(provenance, "code_state", lambda: {"commit": "def", "clean": True})
+    (recorded,) = record(toy.trials(), run)
+    before = (path := recorded.identity.path(run.recorded_dir)).read_bytes()
+    monkeypatch.setattr(provenance, "code_state", lambda: {"commit": "ghi", "clean": True})
+    run_trials(toy.trials(), replace(run, fresh=True))
+    assert recorded.provenance["commit"] == "def" and path.read_bytes() == before
+    assert origins(toy.trials(), replace(run, results_dir=run.results_dir / "new")) == ["recorded"]
+
+
+@pytest.mark.skipif(joblib.cpu_count() < 2, reason="one core")
+def test_parallel_trials_run_elsewhere_and_equal_serial_ones(run, monkeypatch):
+    trials, run = plan("quick")["table"][:2], replace(run, fresh=True, device="cpu")
+    *parallel, toy_result = run_trials(trials + toy.trials(), run)
+    monkeypatch.setattr(runner, "cpu_count", lambda: 1)
+    assert [r.metrics for r in run_trials(trials, run)] == [r.metrics for r in parallel]
+    assert toy_result.metrics["timings"]["process"] != os.getpid()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ({"profile": "fast"}, "'quick', 'standard', 'paper'"),
+        ({"fresh": "false"}, "true or false"),
+        ({"device": "cuda:99"}, "not available"),
+        ({"data_dir": "no/such/folder"}, "does not exist"),
+    ],
+)
+def test_bad_settings_are_refused(arguments, message):
+    with pytest.raises(UserError, match=message):
+        settings(**arguments)

@@ -14,7 +14,7 @@
 # works, and is very fast, below 8 outcomes, and breaks down above. We rebuild both panels of its
 # Figure 5.2, then try one network for every size.
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
 data_dir: str = None
 out_dir: str = None

@@ -13,7 +13,7 @@
 # ourselves. Code computes the verdicts from the stored trials, at each chapter's default parameters.
 # `refold claims` prints the same list.
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
 data_dir: str = None
 out_dir: str = None

@@ -14,7 +14,7 @@
 # {cite:p}`poli2023` merges them into sets, two at a time, and calls each merge a *fold*. This
 # chapter rebuilds the paper's two drawings of the idea and checks its two basic propositions.
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
 data_dir: str = None
 out_dir: str = None
@@ -92,7 +92,7 @@ folding.levels_figure(tree)
 
 # %%
 opposed = np.array([[0.0, 1.0, 0.1, 0.9], [1.0, 0.0, 0.9, 0.2]])
-trees = [refold.fold(opposed, objective) for objective in ("vertex", "integral")]
+trees = [refold.fold(opposed, name) for name in ("vertex", "integral")]
 [tree.sets(2) for tree in trees]
 
 # %% tags=["remove-input"] mystnb={"figure": {"caption": "The same four outcomes under two objectives. Outcomes 0 and 2 call for the first action, and outcomes 1 and 3 for the second.", "name": "fig-dendrograms"}, "image": {"alt": "Two dendrograms of four outcomes"}}

@@ -13,7 +13,7 @@
 # them, and two of Refold's, with plain clustering and with the best partition there is. It ends with
 # [advice](#advice).
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
 data_dir: str = None
 out_dir: str = None
@@ -96,13 +96,14 @@ objectives.exhaustive_table(study)
 # %% [markdown]
 # ## What the vertex objective misses
 #
-# It sees only each outcome's lowest loss. With two actions its sets are therefore L-shaped bands
-# that straddle the diagonal, and hold outcomes with opposite best actions.
+# It sees only each outcome's lowest loss, which is the same for an outcome and its mirror image across
+# the diagonal below. So its sets hold outcomes with opposite best actions.
 
 # %%
-loss = np.random.default_rng(0).random((2, 300))
+rng = np.random.default_rng(0)
+loss, forecasts = rng.random((2, 300)), rng.dirichlet([0.01] * 300, 1000)
 partitions = {
-    objective: refold.fold(loss, objective, n_sets=5).labels()
+    objective: refold.fold(loss, objective, n_sets=5, samples=forecasts).labels()
     for objective in ("vertex", "integral", "regret")
 }
 
@@ -147,7 +148,7 @@ text.provenance(study["variance"] + study["time_in_outcomes"] + study["time_in_a
 # 2. **To explore many sizes, or to keep the paper's worst-case guarantee, use `integral`** with the
 #    same `samples`. One run gives a tree that is as good at every size as greedy folding gets.
 # 3. **Use `max_increase` when you need a bound that holds for every forecast.** Its costs add up to
-#    one, so `tolerance` caps the gap anywhere on the simplex.
+#    such a bound, so `tolerance` caps the gap anywhere on the simplex.
 # 4. **Use `amortized` in place of `integral`** when you want no sampling noise and have no forecasts.
 # 5. **Use `vertex` only with care.** It alone [scales](speed.ipynb) to millions of outcomes, but it is
 #    safe only where outcomes with similar lowest losses share a best action. Otherwise, at that

@@ -19,7 +19,7 @@
 # - **Max-increase.** The gap at the two folded corners is such a bound. The remaining pairs are small
 #   matrix games, solved by a compiled simplex method that stops once a pair is out of the running.
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
 data_dir: str = None
 out_dir: str = None

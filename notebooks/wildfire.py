@@ -15,7 +15,7 @@
 # better choices than one which predicts the cell, or the action. We could find no copy of its data
 # or its loss, so this chapter tests the claim on other fire records and a loss of our own.
 
-# %% tags=["parameters", "hide-cell"]
+# %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
 data_dir: str = None
 out_dir: str = None
@@ -93,7 +93,7 @@ figures.maps_figure(study)
 # was most frequent in training. The constant action is also chosen in training. "Last week's cell"
 # acts as if the largest fire stayed put, and the oracle knows where it will be. The regret objective
 # is [Refold's own](objectives.ipynb). Brackets are 95% intervals over seeds and test weeks. The
-# paper's loss has another scale, so compare the order of the rows and not their values.
+# paper's loss may have another scale, so compare the order of the rows and not their values.
 
 # %% tags=["remove-input"]
 tables.table_5_1(study)

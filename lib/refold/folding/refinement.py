@@ -2,7 +2,8 @@
 
 Regret is a step function of the partition, and with few samples its steps are mostly noise. So the
 search lowers the regret of a soft decision, which weighs each action by how near it comes to the
-best, and sharpens that decision in stages.
+best, and sharpens that decision in stages. A weak pull toward the nearest set keeps an outcome that
+the samples hardly show from being moved by their noise.
 """
 
 import numpy as np
@@ -16,6 +17,7 @@ from refold.folding.problem import Problem
 _WIDTHS = (1.5, 0.75)
 _SWEEPS = 12  # at most, in each stage
 _TARGETS = 8  # an outcome tries this many sets, those whose mean loss is nearest its own
+_PULL = 0.02  # weighs all outcomes' squared distances to their sets against the soft regret
 _LEAST_GAIN = 1e-7  # relative; far above rounding, so that machines agree on each move
 
 
@@ -37,7 +39,8 @@ def refine(problem: Problem, p: Floats, labels: Ints, movable: Bools) -> Ints:
             q = simplex.sum_by_set(p, labels).T.copy()
             means = simplex.set_loss(scaled, labels, "mean", weights)
             sets = (labels, q, means.T.copy(), simplex.sum_by_set(weights, labels), means @ q)
-            if not _sweep(*sets, columns, weights, cloud, true_excess, movable, adjacency):
+            pull = _PULL / max(((scaled - means[:, labels]) ** 2).sum(), 1e-12)
+            if not _sweep(*sets, columns, weights, cloud, true_excess, movable, adjacency, pull):
                 break
     return simplex.in_order_of_appearance(labels)
 
@@ -56,29 +59,36 @@ def _sweep(
     true_excess: Floats,  # (actions, samples)
     movable: Bools,
     adjacency: Bools,
+    pull: float,
 ) -> int:
     """Offer each outcome a move, in place in `labels` and the sets' arrays; returns how many moved."""
     n_actions, n_samples = scores.shape
     work, left, tried = np.empty((3, n_samples)), np.empty_like(scores), np.empty_like(scores)
     rest, joined = np.empty(n_actions), np.empty(n_actions)
     current, moves = _soft_regret(scores, true_excess, work), 0
+    pull *= current
     for z in range(len(labels)):
         source, best, p = labels[z], -1, cloud[z]
         if not movable[z] or _mean_without(columns, weights, labels, source, z, rest) == 0:
             continue
         _rescore(scores, means[source], rest, q[source], p, -1.0, left)
         distances = _distances_to_usable_sets(columns[z], means, labels, z, adjacency)
+        to_beat = current * (1 - _LEAST_GAIN)
+        for a in range(n_actions):
+            to_beat += pull * (means[source, a] - columns[z, a]) ** 2
         for _ in range(_TARGETS):
             k = distances.argmin()
             if distances[k] == np.inf:
                 break
-            distances[k], share = np.inf, weights[z] / (mass[k] + weights[z])
+            penalty, share = pull * distances[k], weights[z] / (mass[k] + weights[z])
+            distances[k] = np.inf
             for a in range(n_actions):
                 joined[a] = means[k, a] + (columns[z, a] - means[k, a]) * share
             _rescore(left, means[k], joined, q[k], p, 1.0, tried)
             soft = _soft_regret(tried, true_excess, work)
-            if soft < current * (1 - _LEAST_GAIN):
-                best, current, scores, tried = k, soft, tried, scores
+            if soft + penalty < to_beat:
+                best, current, to_beat = k, soft, soft + penalty
+                scores, tried = tried, scores
         if best >= 0:
             labels[z], moves = best, moves + 1
             for n in range(n_samples):

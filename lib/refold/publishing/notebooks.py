@@ -61,6 +61,7 @@ def _tidied(notebook: NotebookNode) -> NotebookNode:
             lines = [line for line in cell.source.splitlines() if not line.startswith(_LOCAL)]
             cell.source = "\n".join(lines)
             cell.metadata.tags = [*cell.metadata.tags, "hide-cell"]
+            cell.metadata.mystnb = {"code_prompt_show": "Show the parameters of this run"}
     return notebook
 
 

@@ -113,7 +113,7 @@ def verdict_table(rows: list[Verdict]) -> Text:
                 f"{row.profile}{f'; {row.data}' if row.data else ''}",
                 f"**{row.verdict.replace('_', ' ')}**",
                 span(row.measured),
-                f"{row.claim.side}\u00a0{row.claim.threshold:g}",
+                f"{row.claim.side}\u00a0{row.claim.threshold:g}".replace("-", "−"),
                 against_paper(row),
             ]
             for row in rows

@@ -54,7 +54,7 @@ def simplex_figure(loss: Any, steps: int = 150) -> style.Picture:
         ):
             ax.text(*(corner + offset), f"$z_{z + 1}$", ha="center")
         ax.set(aspect="equal", xlim=(-0.1, 1.1), ylim=(-0.12, 1.0))
-        ax.set_title(f"fold $z_{i + 1}$ with $z_{j + 1}$\nmean gap {gap.mean():.3f}")
+        ax.set_title(f"fold $z_{i + 1}$ with $z_{j + 1}$\nmean gap {gap.mean():.2f}")
         ax.set_axis_off()
         _folded_edge(axes[3 + k], folded[:, [labels[i], 1 - labels[i]]], f"$p_{i + 1} + p_{j + 1}$")
     picture.colorbar(shading, ax=axes[:3], label="gap in H-entropy", shrink=0.8, format="%.2f")

@@ -42,12 +42,11 @@ def span(measured: Interval | None, digits: int = 3) -> str:
     if measured is None:
         return "–"
     mean, low, high = (number(x, digits) for x in (measured.mean, measured.low, measured.high))
-    return f"{mean} [{low},\u00a0{high}]"
+    return f"{mean}\u00a0[{low},\u00a0{high}]"
 
 
 def percent(share: Interval) -> str:
-    ends = (100 * min(max(x, 0), 1) for x in (share.mean, share.low, share.high))
-    mean, low, high = ends
+    mean, low, high = (100 * min(max(x, 0), 1) for x in (share.mean, share.low, share.high))
     return span(Interval(mean, low, high, share.seeds), 1)
 
 

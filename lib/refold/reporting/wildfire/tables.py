@@ -74,14 +74,14 @@ def _table_5_1(task: Comparison) -> Text:
             accuracy[0] = percent(interval([task.controls.metrics[method]["hit"]] * 2))
         paper_accuracy, paper_loss = _PAPER.get((method, n_sets), ("–", "–"))
         loss = span(interval(task.loss(method, n_sets)))
-        body.append([name, *accuracy, paper_accuracy, loss, paper_loss])
+        body.append([name, loss, paper_loss, *accuracy, paper_accuracy])
     header = [
         "Pipeline",
+        "Loss",
+        "Paper's loss",
         "Accuracy (%)",
         "Most frequent (%)",
         "Paper's accuracy",
-        "Loss",
-        "Paper's loss",
     ]
     return table(header, body)
 

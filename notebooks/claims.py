@@ -25,9 +25,11 @@ from refold.reporting import claims, ledger, text
 from refold.trials.settings import settings
 
 run = settings(profile, data_dir, out_dir, fresh, device)
-verdicts = ledger.stored_verdicts(run)
+studies = ledger.stored_studies(run)
+verdicts = ledger.verdicts(studies, run.profile)
+results = [result for study in studies.values() for part in study.values() for result in part]
 scale = "A verdict speaks only for the data and the scale that its chapter states."
-text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts))
+text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts), text.provenance(results))
 
 # %% [markdown]
 # "Ours" is the measured quantity with its 95% interval, and "Needs" is what the claim asks of it. A

@@ -58,16 +58,17 @@ figures.pipelines_figure()
 # %% [markdown]
 # ## The data
 #
-# An input is one week's fires, the season, terrain and roads. Its target is the cell with the most
-# radiative power in the next week or, for ignitions, the cell of the fire that grew largest. A week
-# with no fire can be an input but is never a target. The splits go by time, and count target weeks.
+# An input is one week's fires, the season, terrain and roads, and the weather where there is any. Its
+# target is the cell with the most radiative power in the next week or, for ignitions, the cell of the
+# fire that grew largest. A week with no fire can be an input but is never a target. The splits go by
+# time, and count target weeks.
 
 # %% tags=["remove-input"]
 tables.records_table(study)
 
 # %% [markdown]
 # No input holds anything from the week predicted or later. That rules out an ignition's final size,
-# and the land cover, which was mapped after the fires; both enter the loss alone.
+# and the `standard` profile's land cover, which was mapped after the fires. Both enter the loss alone.
 #
 # ## The loss
 #
@@ -85,6 +86,9 @@ tables.weights_table()
 
 # %% tags=["remove-input"] mystnb={"figure": {"caption": "Top: the paper's Figure 5.1, rebuilt, with two factors of the loss and the sets of the vertex objective. Bottom: where the largest fires were, the lowest loss, which is all that the vertex objective sees, and the best action, which it does not see.", "name": "fig-maps"}, "image": {"alt": "Six maps of the grid"}}
 figures.maps_figure(study)
+
+# %% tags=["remove-input"]
+text.provenance(study["maps"])
 
 # %% [markdown]
 # ## Table 5.1

@@ -78,7 +78,7 @@ def claims(
     from refold.reporting.claims import as_record, as_text
     from refold.trials.settings import settings
 
-    rows = ledger.stored_verdicts(settings(profile, data, out))
+    rows = ledger.verdicts(ledger.stored_studies(settings(profile, data, out)), profile)
     typer.echo(json.dumps([as_record(row) for row in rows], indent=2) if as_json else as_text(rows))
 
 

@@ -60,9 +60,7 @@ def test_degenerate_losses(objective):
     assert refold.fold_costs([[1], [2]], objective).tolist() == [[np.inf]]
     assert refold.fold(np.zeros((2, 4)), objective, n_sets=2).labels().tolist() == [0, 0, 0, 1]
     assert refold.fold(LOSS, objective, n_sets=12).labels().tolist() == list(range(12))
-    one_action = refold.fold([[0, 10, 0.1, 10.2]], objective, n_sets=2)
-    assert len(one_action.sets()) == 2
-    assert objective == "regret" or one_action.sets() == [[0, 2], [1, 3]]
+    assert refold.fold([[0, 10, 0.1, 10.2]], objective, n_sets=2).sets() == [[0, 2], [1, 3]]
 
 
 @every_objective

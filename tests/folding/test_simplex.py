@@ -25,6 +25,8 @@ def test_tensors_and_tables_give_the_arrays_result():
     assert refold.h_entropy(tensor, torch.tensor([0.5, 0.25, 0.25])) == 0.25
     table = pd.DataFrame(PAPER_LOSS, columns=["a", "b", "c"])
     assert refold.h_entropy(table, pd.Series({"b": 0.1, "c": 0.3, "a": 0.6})) == 0.3
+    shares = pd.Series([2, 2, 2, 2, 2, 1, 1, 1, 0, 0]).value_counts(normalize=True)
+    assert refold.h_entropy(PAPER_LOSS[:1], shares) == 0.2
     with pytest.raises(ValueError, match="labelled with the loss's outcomes"):
         refold.h_entropy(table, pd.Series({"b": 0.1, "c": 0.3, "x": 0.6}))
 

@@ -54,6 +54,7 @@ def test_parameters_reach_the_page_and_a_failure_leaves_the_last_site(root, run,
     site = build_book(["one"], {"count": "7"}, run, root)
     one, two = (site / "notebooks" / f"{name}.html" for name in ("one", "two"))
     assert "answer-quick-42" in one.read_text() and "has not been run" in two.read_text()
+    assert "a demonstration" in (site / "book" / "index.html").read_text()
     assert str(tmp_path) not in (site / "_sources" / "notebooks" / "one.ipynb").read_text()
 
     good = one.read_text()

@@ -79,7 +79,8 @@ def follow(
     Outcomes whose loss moved by more than `threshold` under some action leave their sets. The rest
     keep their folds, priced anew, and folding goes on to `tree.n_sets` with the tree's objective.
     Under "regret" the search starts from the tree's sets, and only those outcomes move. A tree does
-    not store `samples`, `adjacency` or `seed`: pass them again.
+    not store `samples`, `adjacency` or `seed`: pass them again. Samples are always folded along,
+    and "max_increase" is always solved exactly.
 
     >>> tree = fold([[0, 1, 10, 11]], n_sets=2)
     >>> follow(tree, [[0, 9, 10, 11]]).sets()

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import issparse
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
@@ -47,25 +48,31 @@ def as_loss(loss: Any) -> Floats:
     return array
 
 
-def axis_names(table: Any, axis: str) -> Names | None:
-    """The labels of a pandas object's "index" or "columns"; None for plain positions."""
+def _labels(table: Any, axis: str) -> Names | None:
     labels = getattr(table, axis, None)
     if labels is None or not hasattr(labels, "tolist"):
         return None
-    names = tuple(name if isinstance(name, str | int) else str(name) for name in labels.tolist())
-    return None if names == tuple(range(len(names))) else names
+    return tuple(name if isinstance(name, str | int) else str(name) for name in labels.tolist())
+
+
+def axis_names(table: Any, axis: str) -> Names | None:
+    """The labels of a pandas object's "index" or "columns"; None for plain positions."""
+    names = _labels(table, axis)
+    return None if names is None or names == tuple(range(len(names))) else names
 
 
 def _in_outcome_order(
     array: Floats, given: Names | None, outcomes: Names | None, name: str
 ) -> Floats:
-    """Reorder the last axis when both it and the loss name their outcomes."""
-    if given is None or outcomes is None or given == outcomes:
+    """Reorder a labelled last axis, such as that of `value_counts()`, to match the loss's."""
+    if given is None or given == outcomes:
         return array
-    position = {label: k for k, label in enumerate(given)}
-    if len(position) < len(given) or set(position) != set(outcomes):
-        raise ValueError(f"{name} must be labelled with the loss's outcomes, each exactly once")
-    return np.ascontiguousarray(array[..., [position[label] for label in outcomes]])
+    numbers, position = tuple(range(len(given))), {label: k for k, label in enumerate(given)}
+    if len(position) == len(given) and set(position) == set(outcomes or numbers):
+        return np.ascontiguousarray(array[..., [position[z] for z in outcomes or numbers]])
+    if outcomes is None or given == numbers:  # only one side has names, so order must decide
+        return array
+    raise ValueError(f"{name} must be labelled with the loss's outcomes, each exactly once")
 
 
 def _per_outcome(values: Any, name: str, n_outcomes: int, outcomes: Names | None) -> Floats:
@@ -77,7 +84,7 @@ def _per_outcome(values: Any, name: str, n_outcomes: int, outcomes: Names | None
         )
     if (array < 0).any():
         raise ValueError(f"{name} must not be negative, but holds {array.min():g}")
-    given = axis_names(values, "columns" if array.ndim == 2 else "index")
+    given = _labels(values, "columns" if array.ndim == 2 else "index")
     return _in_outcome_order(array, given, outcomes, name)
 
 
@@ -107,16 +114,12 @@ def as_weights(weights: Any, n_outcomes: int, outcomes: Names | None = None) -> 
 
 def as_adjacency(adjacency: Any, n_outcomes: int, outcomes: Names | None = None) -> Bools:
     """A symmetric boolean matrix from a dense or sparse one; an edge counts in both directions."""
-    shape = getattr(adjacency, "shape", None)
-    if hasattr(adjacency, "toarray") and shape == (n_outcomes, n_outcomes):
-        adjacency = adjacency.toarray()
-    elif hasattr(adjacency, "toarray"):
-        raise ValueError(f"adjacency must have shape {(n_outcomes, n_outcomes)}, not {shape}")
-    array = as_floats(adjacency, "adjacency")
-    if array.shape != (n_outcomes, n_outcomes):
-        raise ValueError(f"adjacency must have shape {(n_outcomes, n_outcomes)}, not {array.shape}")
-    array = _in_outcome_order(array, axis_names(adjacency, "columns"), outcomes, "adjacency")
-    array = _in_outcome_order(array.T, axis_names(adjacency, "index"), outcomes, "adjacency")
+    matrix = adjacency if issparse(adjacency) else as_floats(adjacency, "adjacency")
+    if matrix.shape != (n_outcomes,) * 2:
+        raise ValueError(f"adjacency must have shape {(n_outcomes,) * 2}, not {matrix.shape}")
+    array = as_floats(adjacency.toarray(), "adjacency") if issparse(adjacency) else matrix
+    array = _in_outcome_order(array, _labels(adjacency, "columns"), outcomes, "adjacency")
+    array = _in_outcome_order(array.T, _labels(adjacency, "index"), outcomes, "adjacency")
     return np.ascontiguousarray((array != 0) | (array.T != 0))
 
 

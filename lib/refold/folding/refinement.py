@@ -61,7 +61,7 @@ def _sweep(
     adjacency: Bools,
     pull: float,
 ) -> int:
-    """Offer each outcome a move, in place in `labels` and the sets' arrays; returns how many moved."""
+    """Offer each outcome a move, changing `labels` and the sets in place. Counts the moves."""
     n_actions, n_samples = scores.shape
     work, left, tried = np.empty((3, n_samples)), np.empty_like(scores), np.empty_like(scores)
     rest, joined = np.empty(n_actions), np.empty(n_actions)

@@ -33,7 +33,9 @@ def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
 
 def cheapest(sets: Sets) -> Fold:
     """By Ward's criterion, which is smooth where a single fold's regret is mostly zero."""
-    return lowest_bound(distances.ward(sets, centred(sets.columns)))
+    # With one action every partition is free of regret, so similar losses may as well go together.
+    columns = sets.columns if len(sets.columns) == 1 else centred(sets.columns)
+    return lowest_bound(distances.ward(sets, columns))
 
 
 OBJECTIVE = Objective(prices, cheapest)

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
+import yaml
 
 from refold.experiments.catalog import PLANS
 from refold.experiments.trial import trials_of
@@ -48,10 +49,7 @@ def build_book(
     out.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=out, prefix=".building-") as folder:
         stage = Path(folder)
-        shutil.copytree(root / "book", stage / "book")
-        (stage / "notebooks").mkdir()
-        for name in ("_config.yml", "_toc.yml"):
-            shutil.copy(root / name, stage)
+        _stage_pages(root, stage, settings.profile)
         for name, source in sources.items():
             if name in chosen:
                 page = notebooks.execute(name, source, shared | values[name])
@@ -66,6 +64,17 @@ def build_book(
             site.rename(stage / "previous")
         (stage / "_build" / "html").rename(site)
     return site
+
+
+def _stage_pages(root: Path, stage: Path, profile: str) -> None:
+    shutil.copytree(root / "book", stage / "book")
+    shutil.copy(root / "_toc.yml", stage)
+    (stage / "notebooks").mkdir()
+    config = yaml.safe_load((root / "_config.yml").read_text(encoding="utf-8"))
+    if profile == "quick":
+        notice = "Built with the quick profile: a demonstration, not a reproduction."
+        config["sphinx"]["config"]["html_theme_options"]["announcement"] = notice
+    (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
 
 def _check_before_running(values: dict[str, dict[str, Any]], settings: Settings) -> None:

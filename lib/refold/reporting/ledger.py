@@ -6,6 +6,7 @@ from refold.reporting.claims import Evidence, Verdict, all_claims, judge
 from refold.reporting.wildfire import evidence as wildfire
 from refold.trials.runner import stored_plan
 from refold.trials.settings import Settings
+from refold.trials.store import Study
 
 _EVIDENCE = {
     "folding": folding.evidence,
@@ -15,14 +16,19 @@ _EVIDENCE = {
 }
 
 
-def stored_verdicts(settings: Settings) -> list[Verdict]:
-    """At each chapter's default parameters. A claim whose trials are missing is `not_run`."""
+def stored_studies(settings: Settings) -> dict[str, Study]:
+    """Each chapter's, at its default parameters."""
+    return {name: stored_plan(PLANS[name](settings.profile), settings) for name in _EVIDENCE}
+
+
+def verdicts(studies: dict[str, Study], profile: str) -> list[Verdict]:
+    """A claim whose trials are missing is `not_run`."""
     evidence: Evidence = {}
-    for chapter, gather in _EVIDENCE.items():
-        evidence |= gather(stored_plan(PLANS[chapter](settings.profile), settings))
-    rows = judge(evidence, settings.profile)
+    for chapter, study in studies.items():
+        evidence |= _EVIDENCE[chapter](study)
+    rows = judge(evidence, profile)
     return [
         row
         for claim in all_claims().values()
-        for row in [r for r in rows if r.claim == claim] or [Verdict(claim, settings.profile)]
+        for row in [r for r in rows if r.claim == claim] or [Verdict(claim, profile)]
     ]

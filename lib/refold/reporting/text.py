@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from refold.reporting.statistics import Interval
 from refold.trials.store import Result
@@ -68,6 +69,9 @@ def banner(profile: str, scale: str = "") -> Text:
 
 
 def provenance(results: list[Result]) -> Text:
+    results = list({result.identity.path(Path()): result for result in results}.values())
+    if not results:
+        return Text("*No trial is stored.*")
     origins = Counter(result.origin for result in results)
     made = [result.provenance for result in results]
     commits = dict.fromkeys(

@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
   - cvxpy>=1.6
+  - filelock>=3
   - hypothesis
   - ipykernel>=6.29
   - joblib>=1.4
@@ -15,11 +16,14 @@ dependencies:
   - numpy>=2
   - pandas>=2.2
   - papermill>=2.6
+  - pillow>=10
   - pip
+  - pyarrow>=17
   - pytest
   - pytorch>=2.5
   - pyyaml>=6
   - rasterio>=1.4
+  - safetensors>=0.4
   - scikit-learn>=1.5
   - scipy>=1.13
   - threadpoolctl>=3

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from refold.experiments.active_learning import plan as active_learning
 from refold.experiments.amortization import plan as amortization
 from refold.experiments.objectives import plan as objectives
 from refold.experiments.speed import plan as speed
@@ -11,6 +12,7 @@ from refold.experiments.wildfire import plan as wildfire
 PLANS: dict[str, Callable[[Profile], Plan]] = {
     "folding": objectives.folding_plan,
     "wildfire": wildfire.plan,
+    "active_learning": active_learning.plan,
     "objectives": objectives.plan,
     "amortization": amortization.plan,
     "speed": speed.plan,

@@ -46,6 +46,8 @@ class Context:
     data_dir: Path | None = None
     device: str = "cpu"
     prefix_only: bool = False  # stop after PREFIX_EPOCHS, and return what is known by then
+    cache_dir: Path | None = None  # for what trials share, such as frozen features
+    checkpoint: Path | None = None  # where a long trial keeps its state between epochs
 
 
 @dataclass(frozen=True)

@@ -10,7 +10,17 @@ from typing import Any
 
 from refold.project import ROOT
 
-_LIBRARIES = ("refold", "numpy", "scipy", "numba", "scikit-learn", "torch", "rasterio", "cvxpy")
+_LIBRARIES = (
+    "refold",
+    "numpy",
+    "scipy",
+    "numba",
+    "scikit-learn",
+    "torch",
+    "timm",
+    "rasterio",
+    "cvxpy",
+)
 
 
 def code_state() -> dict[str, Any]:

@@ -13,9 +13,13 @@ from refold.trials.store import Result
 
 def record(trials: list[Trial], settings: Settings) -> list[Result]:
     """Run those of `trials` that are not recorded yet. Never reuses a user's own results."""
-    if not provenance.code_state()["clean"]:
+    code = provenance.code_state()
+    if not code["clean"]:
         raise UserError("results are recorded only from a clean commit; commit your changes first")
-    return run_trials(trials, replace(settings, results_dir=settings.recorded_dir))
+    own_checkpoints = settings.checkpoint_dir / code["commit"]  # never resume other code's work
+    return run_trials(
+        trials, replace(settings, results_dir=settings.recorded_dir, checkpoint_dir=own_checkpoints)
+    )
 
 
 def record_chapters(chapters: list[str], settings: Settings) -> list[Result]:

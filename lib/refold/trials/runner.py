@@ -4,7 +4,9 @@ import sys
 import time
 import traceback
 from collections.abc import Iterator
+from dataclasses import replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 import torch
 from joblib import Parallel, cpu_count, delayed
@@ -43,8 +45,16 @@ def run_trials(trials: list[Trial], settings: Settings) -> list[Result]:
         require_data(missing, settings)
         origin = provenance.code_state() | provenance.environment(settings.device)
         identities = {trial: Identity.of(trial, settings.data_dir) for trial in missing}
+        shared = Context(settings.data_dir, settings.device, cache_dir=settings.cache_dir)
+        checkpoints = {
+            trial: identity.path(settings.checkpoint_dir).with_suffix(".safetensors")
+            for trial, identity in identities.items()
+        }
+        if settings.fresh:
+            for path in checkpoints.values():
+                _discard(path)
         failures = []
-        for trial, outcome in compute(missing, Context(settings.data_dir, settings.device)):
+        for trial, outcome in compute(missing, shared, checkpoints):
             if isinstance(outcome, str):
                 failures.append(f"{trial.config} with seed {trial.seed}: {outcome}")
                 continue
@@ -52,12 +62,19 @@ def run_trials(trials: list[Trial], settings: Settings) -> list[Result]:
             ended = {"seconds": round(seconds, 2), "date": datetime.now(UTC).date().isoformat()}
             results[trial] = result = Result(identities[trial], metrics, origin | ended)
             store.write(result, settings.results_dir)
+            _discard(checkpoints[trial])
         if failures:
             raise UserError(
                 f"{len(failures)} of {len(missing)} trials failed; the others are stored. "
                 f"The first was {failures[0]}"
             )
     return [result for result in results.values() if result is not None]
+
+
+def _discard(checkpoint: Path) -> None:
+    """Remove it, and what a killed run left half written."""
+    for path in checkpoint.parent.glob(f"{checkpoint.stem}.*"):
+        path.unlink(missing_ok=True)
 
 
 def run_plan(plan: Plan, settings: Settings) -> Study:
@@ -79,7 +96,9 @@ def require_data(trials: list[Trial], settings: Settings) -> None:
     sources.locate(tuple(names), settings.data_dir)
 
 
-def compute(trials: list[Trial], context: Context) -> Iterator[tuple[Trial, Outcome]]:
+def compute(
+    trials: list[Trial], context: Context, checkpoints: dict[Trial, Path]
+) -> Iterator[tuple[Trial, Outcome]]:
     """Yield each trial as it ends. Timed trials go last and alone, and a GPU takes one at once."""
     cores = cpu_count() if context.device == "cpu" else 1
     with tqdm(total=len(trials), desc="trials", unit="trial", mininterval=2) as progress:
@@ -88,7 +107,11 @@ def compute(trials: list[Trial], context: Context) -> Iterator[tuple[Trial, Outc
             pool = Parallel(
                 max(1, min(workers, len(batch))), return_as="generator_unordered", batch_size=1
             )
-            for k, outcome in pool(delayed(_attempt)(*job, context) for job in enumerate(batch)):
+            jobs = (
+                delayed(_attempt)(k, trial, replace(context, checkpoint=checkpoints.get(trial)))
+                for k, trial in enumerate(batch)
+            )
+            for k, outcome in pool(jobs):
                 progress.update()
                 yield batch[k], outcome
 

@@ -16,6 +16,8 @@ class Settings:
     data_dir: Path | None
     results_dir: Path  # where computed trials go
     recorded_dir: Path
+    cache_dir: Path
+    checkpoint_dir: Path
     fresh: bool  # compute every trial, even one that is stored
     device: str
 
@@ -40,6 +42,8 @@ def settings(
         data_dir=data,
         results_dir=out / "trials",
         recorded_dir=RECORDED,
+        cache_dir=out / "cache",
+        checkpoint_dir=out / "checkpoints",
         fresh=checked("fresh", fresh, bool),
         device=_device(checked("device", device, str)),
     )

@@ -68,7 +68,8 @@ def verify(
             )
         else:
             runnable.append(trial)
-    for trial, outcome in compute(runnable, Context(settings.data_dir, "cpu", not full)):
+    context = Context(settings.data_dir, "cpu", not full, settings.cache_dir)
+    for trial, outcome in compute(runnable, context, checkpoints={}):
         recorded = sample[trial]
         drift = [outcome] if isinstance(outcome, str) else differences(recorded.metrics, outcome[0])
         status, detail = ("failed", "; ".join(drift[:3])) if drift else ("ok", "reproduced")
@@ -93,6 +94,7 @@ def differences(
         return [
             difference
             for name, value in rerun.items()
+            if name != "timings"
             for difference in differences(
                 recorded.get(name, "nothing"),
                 value,

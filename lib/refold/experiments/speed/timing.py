@@ -139,10 +139,11 @@ def _estimated_loop_seconds(loss: Floats, n_sets: int) -> float:
 
 _MEMORY_PROBE = """
 import sys, numpy, refold
+from refold.experiments.memory import peak_bytes
 objective, (actions, outcomes, sets, samples, seed) = sys.argv[1], map(int, sys.argv[2:])
 loss = numpy.random.default_rng(seed).random((actions, outcomes))
 refold.fold(loss, objective, n_sets=sets, samples=samples).labels()
-print(next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
+print(peak_bytes())
 """
 
 
@@ -152,7 +153,7 @@ def _peak_bytes(config: TimingConfig, n_sets: int, seed: int) -> int | None:
         return None
     sizes = (config.n_actions, config.n_outcomes, n_sets, config.samples, seed)
     command = [sys.executable, "-c", _MEMORY_PROBE, config.methods[0], *map(str, sizes)]
-    return 1024 * int(subprocess.run(command, capture_output=True, check=True).stdout)
+    return int(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 EXPERIMENT = Experiment("fold_timing", 1, TimingConfig, run, timed=True)

@@ -1,0 +1,1 @@
+"""Active learning on CIFAR-100 (section 5.2 and appendix B.2)."""

@@ -8,6 +8,7 @@ parts:
     chapters:
       - file: notebooks/folding
       - file: notebooks/wildfire
+      - file: notebooks/active_learning
       - file: notebooks/objectives
       - file: notebooks/amortization
       - file: notebooks/speed

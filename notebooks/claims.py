@@ -47,6 +47,15 @@ text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts), text.pr
 claims.verdict_table(claims.about("wildfire", verdicts))
 
 # %% [markdown]
+# ## Active learning
+#
+# From the [active-learning chapter](active_learning.ipynb). The `standard` profile has the paper's
+# data, and far smaller models.
+
+# %% tags=["remove-input"]
+claims.verdict_table(claims.about("active_learning", verdicts))
+
+# %% [markdown]
 # ## Folding
 #
 # From [How to fold a simplex](folding.ipynb) and [Which objective?](objectives.ipynb)

@@ -107,14 +107,17 @@ def verify(
 @app.command()
 @_command
 def benchmark(out: Out = None) -> None:
-    """Time the objectives against their targets. Exits with 1 when one is missed."""
-    from refold.experiments.speed.plan import plan
-    from refold.reporting import speed
-    from refold.trials.runner import run_trials
+    """Time the objectives and the active-learning loop. Exits with 1 when a target is missed."""
+    from refold.experiments.catalog import PLANS
+    from refold.reporting.active_learning.tables import judged_throughput
+    from refold.reporting.speed import judged_targets
+    from refold.trials.runner import run_plan
     from refold.trials.settings import settings
 
-    results = run_trials(plan("standard")["targets"], settings(out_dir=out, fresh=True))
-    rows = speed.judged_targets(results)
+    timed = {"folding": PLANS["speed"]("standard")["targets"]}
+    timed["loop"] = PLANS["active_learning"]("standard")["throughput"]
+    study = run_plan(timed, settings(out_dir=out, fresh=True))
+    rows = [*judged_targets(study["folding"]), judged_throughput(study["loop"])]
     for row in rows:
         typer.echo(f"{row.verdict:8}{row.run}: {row.measured} (target: {row.target})")
     if any(row.verdict != "met" for row in rows):

@@ -5,6 +5,7 @@ import pytest
 from typer.testing import CliRunner
 
 from refold import cli
+from refold.experiments.active_learning.plan import plan as active_plan
 from refold.experiments.wildfire.plan import plan
 from refold.reporting.claims import Claim, Verdict, all_claims, as_record
 from refold.reporting.statistics import Interval
@@ -63,3 +64,14 @@ def test_claims_without_trials_are_not_run(tmp_path):
     rows = claims("--profile", "paper", "--out", tmp_path)
     unrun = [row for row in rows if row["id"].startswith("wildfire.beats")]
     assert unrun and all((r["verdict"], r["measured"]) == ("not_run", None) for r in unrun)
+
+
+def test_the_worst_classes_are_each_runs_own(tmp_path):
+    results = stored_plan(active_plan("standard"), settings(out_dir=tmp_path))["vits"]
+
+    def on_worst_20(strategy):
+        runs = [r for r in results if r.config["strategy"] == strategy]
+        return np.mean([sorted(r.metrics["class_accuracy"])[:20] for r in runs])
+
+    row = next(r for r in claims("--out", tmp_path) if r["id"] == "active_learning.lifts_worst_20")
+    assert row["measured"] == pytest.approx(on_worst_20("origami") - on_worst_20("random"))

@@ -2,6 +2,7 @@
 
 from refold.experiments.catalog import PLANS
 from refold.reporting import amortization, folding, objectives
+from refold.reporting.active_learning import evidence as active_learning
 from refold.reporting.claims import Evidence, Verdict, all_claims, judge
 from refold.reporting.wildfire import evidence as wildfire
 from refold.trials.runner import stored_plan
@@ -11,6 +12,7 @@ from refold.trials.store import Study
 _EVIDENCE = {
     "folding": folding.evidence,
     "wildfire": wildfire.evidence,
+    "active_learning": active_learning.evidence,
     "objectives": objectives.evidence,
     "amortization": amortization.evidence,
 }

@@ -54,13 +54,13 @@ def _judge(target: Target, runs: list[Result]) -> Judged:
     )
 
 
+def judged_table(rows: list[Judged]) -> Text:
+    cells = [[row.run, row.measured, row.target, f"**{row.verdict}**"] for row in rows]
+    return table(["Run", "Measured", "Target", "Result"], cells)
+
+
 def targets_table(study: Study) -> Text:
-    rows = [
-        [r.run, r.measured, r.target, f"**{r.verdict}**"] for r in judged_targets(study["targets"])
-    ]
-    return paragraphs(
-        table(["Run", "Measured", "Target", "Result"], rows), provenance(study["targets"])
-    )
+    return paragraphs(judged_table(judged_targets(study["targets"])), provenance(study["targets"]))
 
 
 def curves_figure(study: Study) -> style.Picture:

@@ -39,6 +39,13 @@ METHODS = {
     "best_action": ("by best action", GREY),
     "blocks": ("spatial blocks", GREY),
     "random": ("random", GREY),
+    "origami": ("ORIGAMI", BLUE),
+    "worst_1": ("worst-1", RED),
+    "worst_3": ("worst-3", ORANGE),
+    "balanced": ("class-balanced random", BLACK),
+    "entropy": ("entropy", PINK),
+    "margin": ("margin", GREEN),
+    "bald": ("BALD", SKY),
     "optimum": ("exhaustive optimum", BLACK),
 }
 _RC: Any = {

@@ -51,6 +51,12 @@ def percent(share: Interval) -> str:
     return span(Interval(mean, low, high, share.seeds), 1)
 
 
+def points(difference: Interval) -> str:
+    """A difference of shares, in percentage points."""
+    mean, low, high = (100 * x for x in (difference.mean, difference.low, difference.high))
+    return span(Interval(mean, low, high, difference.seeds), 1)
+
+
 def duration(seconds: float) -> str:
     for unit, size in (("h", 3600), ("min", 60), ("s", 1), ("ms", 1e-3)):
         if seconds >= size:
@@ -62,7 +68,7 @@ def banner(profile: str, scale: str = "") -> Text:
     """The first thing on a page: what scale its results speak for."""
     if profile == "quick":
         return Text(
-            "> **Demonstration.** The `quick` profile runs tiny trials on generated data. Its "
+            "> **Demonstration.** The `quick` profile runs tiny trials on toy data. Its "
             "numbers and verdicts show that the code runs, and say nothing about the paper."
         )
     return Text(f"> **Profile `{profile}`.** {scale}")

@@ -16,6 +16,7 @@ from refold.experiments.active_learning.task import make_pool
 from refold.experiments.trial import Context, Experiment, Metrics
 
 TARGET = 0.85  # of the bare steps' throughput
+MEMORY_LIMIT = 4 * 10**9  # bytes, for a trial of the standard profile
 _N_IMAGES, _N_CLASSES = 50_000, 100
 
 

@@ -1,0 +1,1 @@
+"""The active-learning chapter's verdicts, tables and figures."""

@@ -1,0 +1,173 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Active learning
+#
+# A classifier may ask for one more batch of labelled images after each epoch. Which classes should
+# it ask for? The paper {cite:p}`poli2023` folds the classes of CIFAR-100 {cite:p}`krizhevsky2009`
+# into sets, and samples the set on which its models do worst. It reports that this doubles the
+# accuracy of sampling at random, from 17.6% to 35.7%.
+
+# %% tags=["parameters", "remove-cell"]
+profile: str = "standard"
+data_dir: str = None
+out_dir: str = None
+fresh: bool = False
+device: str = "auto"
+seeds: int = None  # None leaves a value to the profile
+epochs: int = None
+n_sets: int = None
+objective: str = "vertex"
+width: int = None
+depth: int = None
+augmentation: str = None  # "none" or "crop_and_flip"
+
+# %% tags=["hide-input"]
+from refold.experiments.active_learning.plan import plan
+from refold.reporting import claims, text
+from refold.reporting.active_learning import figures, tables
+from refold.reporting.active_learning.evidence import evidence
+from refold.trials.runner import run_plan
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device)
+trials = plan(run.profile, seeds, epochs, n_sets, objective, width, depth, augmentation)
+study = run_plan(trials, run)
+verdicts = claims.judge(evidence(study), run.profile)
+text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(study))
+
+# %% [markdown]
+# Numbers in parentheses are ORIGAMI's lead in percentage points, with its 95% interval. "Cannot be
+# told apart" means that the interval holds zero.
+#
+# ## The protocol
+#
+# Three vision transformers train together, with their logits summed before the cross-entropy. They
+# start from one random batch, and gain another before each later epoch. AdamW's learning rate warms
+# up for a fifth of the epochs and then follows a cosine. A batch is drawn uniformly from:
+#
+# | Strategy | The images of |
+# |---|---|
+# | Random | the whole pool |
+# | Worst-1, worst-3 | the one class, or the three, on which the ensemble is least accurate |
+# | ORIGAMI | one set of classes. Each model is an action, and its loss on a class is its mean cross-entropy. That loss is folded, and the set with the highest mean H-entropy is chosen |
+#
+# The paper leaves the rest open. By default we fold to 10 sets by the vertex objective, and take a
+# class's H-entropy to be its best model's loss. Classes are measured on held-out training images,
+# which every strategy gives up alike, so acquisition never sees the test set. A class with no image
+# to measure counts as the worst. When the chosen classes run out, the next worst fill the batch.
+# Within a seed, all strategies share their first batch and initial weights, and get as many labels
+# and steps.
+#
+# ```{note}
+# All but random ask for images *of given classes*. That needs the labels, which a real unlabelled
+# pool lacks. They suit a case where one can go and collect examples of a chosen class. They also
+# read the held-out images' labels, which the counts below leave out.
+# ```
+#
+# ## Table 5.2
+#
+# Test accuracy after the last epoch, with 95% intervals over seeds. As in the paper, each run's
+# worst classes are those on which its own test accuracy is lowest.
+
+# %% tags=["remove-input"]
+tables.table_5_2(study)
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Test accuracy as labels arrive, with 95% intervals over seeds. The paper's claim is that ORIGAMI ends highest, and random lowest. The right panel is the second study, below.", "name": "fig-learning"}, "image": {"alt": "Learning curves of four strategies in two studies"}}
+figures.learning_figure(study)
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Accuracy on each class after the last epoch, sorted, with 95% intervals. A strategy that lifts the worst classes lies above random on the left.", "name": "fig-classes"}, "image": {"alt": "Sorted per-class accuracy of four strategies in two studies"}}
+figures.classes_figure(study)
+
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Which classes each strategy acquired for the first seed's ViTs. Time runs upward, and hard classes are on the left.", "name": "fig-acquired"}, "image": {"alt": "Four heat maps of images acquired, by class and period"}}
+figures.acquired_figure(study)
+
+# %% [markdown]
+# ## A stronger learner, and more baselines
+#
+# Small ViTs learn little from so few images, which could hide a strategy's worth. Our second study
+# runs the same loop on three small heads over the frozen features of a ResNet-18 that was
+# pretrained on ImageNet (on pixels, under `quick`). It is cheap enough for more seeds and four more
+# strategies. Class-balanced random keeps the classes' counts level. Entropy, margin and BALD take
+# the most uncertain of 5,000 random candidates, and **need no labels** to do so.
+
+# %% tags=["remove-input"]
+tables.heads_table(study)
+
+# %% [markdown]
+# ## Does the result depend on our choices?
+#
+# The second study again, changing one of the open choices at a time: the number of sets, the
+# objective, and where the classes are measured.
+
+# %% tags=["remove-input"]
+tables.choices_table(study)
+
+# %% [markdown]
+# ## A case that ORIGAMI must win
+#
+# CIFAR-100's classes are equally common, so random sampling already spreads labels evenly. To rule
+# out a bug of our own, we make a fifth of the classes rare: each keeps a tenth of its pool. The
+# held-out and test images stay balanced.
+
+# %% tags=["remove-input"]
+tables.positive_control(study)
+
+# %% [markdown]
+# ## Verdicts
+#
+# Differences are in shares of the test images, and are positive when ORIGAMI is better. "Paper" is
+# the same difference in its table. The [list of claims](claims.ipynb) gives each test and the rule
+# for a verdict.
+
+# %% tags=["remove-input"]
+text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts))
+
+# %% [markdown]
+# ## How the small ViT was chosen
+#
+# We trained one model of each of three shapes of about equal cost, with and without augmentation,
+# under random acquisition. The `standard` profile takes the one that is most accurate on the
+# held-out images. The optimiser is the paper's, and was not tuned.
+
+# %% tags=["remove-input"]
+tables.selection_table(study)
+
+# %% [markdown]
+# ## Speed and memory
+#
+# The loop is timed on its middle epoch, with ORIGAMI's acquisition, the augmentation and a
+# checkpoint, against as many steps of the same ensemble on one prepared batch. Scoring the test set
+# is left out. Memory is the peak of a whole worker process.
+
+# %% tags=["remove-input"]
+tables.costs_table(study, run.profile)
+
+# %% [markdown]
+# ## How this differs from the paper
+#
+# | | The paper | The `standard` profile |
+# |---|---|---|
+# | Model | ViT-Base, "latent dimension 224", which we read as timm's `vit_base_patch16_224`; 224 is its image size | A far smaller ViT on 32 px images, with mean pooling |
+# | Augmentation | None stated | Chosen on held-out images |
+# | Labels | "About 10k", though 100 batches of 128 are 12,800 | 12,800; half as many in the second study |
+# | Sets, objective, and where classes are measured | Not stated | 10 sets, vertex, and 20 held-out images a class; 50 in the second study |
+# | Pool | The training split | The same, less the held-out images and the few that the test split holds too |
+# | Seeds | Not stated | Three; ten in the second study |
+#
+# A model as large as the paper's may respond to acquisition in another way than ours do. The
+# `paper` profile has it, with no augmentation, in mixed precision and with the data on the GPU. It
+# **has not been run**, beyond a few steps on a CPU.
+#
+# ## Run it again
+#
+# ```bash
+# refold book active_learning --profile quick -p n_sets 5       # digits, no download
+# refold book active_learning --data DIR -p objective integral  # CIFAR-100
+# ```

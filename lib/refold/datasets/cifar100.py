@@ -63,7 +63,7 @@ def _file(path: Path) -> tuple[np.ndarray, np.ndarray]:
             image = Image.open(BytesIO(encoded))
             if image.size != (SIZE, SIZE):
                 raise UserError(f"{where}: the image must be 32 by 32 pixels, not {image.size}")
-            pixels[row] = image.convert("RGB")
+            pixels[row] = np.asarray(image.convert("RGB"))
         except (OSError, TypeError) as error:
             raise UserError(f"{where}: the image cannot be read: {error}") from None
     return pixels, np.array(labels, dtype=np.int64)

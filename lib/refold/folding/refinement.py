@@ -77,7 +77,7 @@ def _sweep(
         for a in range(n_actions):
             to_beat += pull * (means[source, a] - columns[z, a]) ** 2
         for _ in range(_TARGETS):
-            k = distances.argmin()
+            k = int(distances.argmin())
             if distances[k] == np.inf:
                 break
             penalty, share = pull * distances[k], weights[z] / (mass[k] + weights[z])

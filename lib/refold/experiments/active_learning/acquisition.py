@@ -22,7 +22,7 @@ def next_batch(
 ) -> Ints:
     free = rng.permutation(pool.rows[~np.isin(pool.rows, acquired)])
     if config.strategy == "random":
-        ranks = np.zeros(len(free))
+        ranks: np.ndarray = np.zeros(len(free))
     elif config.strategy == "balanced":
         counts = np.bincount(pool.labels[acquired], minlength=pool.n_classes)
         ranks = balancing_ranks(pool.labels[free], counts)

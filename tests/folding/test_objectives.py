@@ -44,6 +44,13 @@ def test_vertex_in_rounds_equals_a_scan_of_all_pairs(extension, levels):
 
 
 @pytest.mark.parametrize("extension", EXTENSIONS)
+def test_vertex_in_rounds_copes_with_levels_of_every_magnitude(extension):
+    loss = np.random.default_rng(0).standard_cauchy((2, 1200)) ** 3
+    scanned = refold.fold(loss, extension=extension, adjacency=np.ones((1200, 1200)))
+    assert_same_run(refold.fold(loss, extension=extension), scanned.folds.tolist(), scanned.costs)
+
+
+@pytest.mark.parametrize("extension", EXTENSIONS)
 @pytest.mark.parametrize(("n_actions", "concentration"), [(2, 1), (3, 0.1), (6, 1)])
 def test_integral_equals_the_literal_loop(extension, n_actions, concentration):
     rng = np.random.default_rng(n_actions)

@@ -4,27 +4,28 @@ Call a set's smallest loss its level. The cheapest pair is always adjacent once 
 (level, first outcome), so a run needs only a sorted list and a heap of its gaps. A fold can raise
 the merged set's level, which then moves in the list.
 
-To stay in cache the run goes in rounds. A round packs the live sets in order, sorts the smaller
-half of their gaps, and folds until those are used up; only gaps that open meanwhile need the heap.
+A large run is bound by memory, so it goes in rounds. A round packs the live sets in order and folds
+away the narrowest fifth of their gaps. Those wait in bins by width and enter the heap a bin at a
+time, which keeps the heap small and tells us what to load next.
 """
-
-from heapq import heappop, heappush
 
 import numpy as np
 from numba import njit
 
-from refold.folding import distances
+from refold.folding import distances, gap_heap, level_list
+from refold.folding.gap_heap import Heap
 from refold.folding.greedy import Fold, Folds, Objective, lowest_bound
 from refold.folding.inputs import EXTENSIONS, Floats, Ints
+from refold.folding.level_list import Nodes, gap_after, page_of, precedes, predecessor, slot
+from refold.folding.prefetch import prefetch
 from refold.folding.problem import Problem
 from refold.folding.sets import Sets
 
-_NODE = np.dtype([("level", "f8"), ("first", "i4"), ("live", "i4"), ("prev", "i4"), ("next", "i4")])
 _MAX, _SUM = EXTENSIONS.index("max"), EXTENSIONS.index("sum")
 _FEW_SETS = 256  # fewer than this are folded in one round
 _WIDEST = np.finfo(np.float64).max  # admits every gap but a sentinel's
-
-Nodes = np.ndarray  # of _NODE
+_SETS_A_BIN, _BIN_ROOM = 64, 64
+_SAMPLE_STRIDE = 16
 
 
 def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
@@ -51,106 +52,84 @@ def fold_sorted(problem: Problem, n_sets: int, budget: float) -> Folds:
         first = first[np.lexsort((first, levels))]
     rows = np.column_stack((*problem.loss, problem.weights))  # row `first`: a set's loss and mass
     extension = EXTENSIONS.index(problem.extension)
+    nodes = level_list.with_room(len(levels))
+    heap = gap_heap.with_room(4 * len(levels))  # the first gaps, and three more for each fold
+    all_bins = np.empty((len(levels) // _SETS_A_BIN + 1, _BIN_ROOM), dtype=np.int32)
     done, spent = 0, 0.0
     while done < n_folds and spent <= budget:
-        gaps = np.diff(levels)
-        middle = len(gaps) // 2
-        limit = np.partition(gaps, middle)[middle] if len(gaps) > _FEW_SETS else _WIDEST
-        queue = np.flatnonzero(gaps <= limit)
-        queue = queue[np.argsort(gaps[queue])]
-        nodes = np.empty(2 * len(levels) + 1, dtype=_NODE)
-        _link(nodes, levels, first)
-        state, small_gaps = (nodes, levels, first, rows), (queue + 1, gaps[queue], limit)
+        limit = _round_limit(levels)
+        level_list.link(nodes, levels, first)
+        state = nodes, levels, rows, heap, all_bins[: len(levels) // _SETS_A_BIN + 1]
         made, spent = _fold_round(
-            *state, *small_gaps, extension, spent, budget, pairs[done:], costs[done:]
+            *state, limit, extension, spent, budget, pairs[done:], costs[done:]
         )
         done += made
-        levels, first = _pack(nodes, len(levels) - made)
+        levels, first = level_list.pack(nodes, len(levels) - made)
     return Folds(pairs[:done], costs[:done])
 
 
+def _round_limit(levels: Floats) -> float:
+    """The widest gap that a round folds, from an even sample of the gaps."""
+    if len(levels) < _FEW_SETS:
+        return _WIDEST
+    gaps = np.sort(levels[1::_SAMPLE_STRIDE] - levels[:-1:_SAMPLE_STRIDE])
+    return gaps[len(gaps) // 5]
+
+
+@njit(cache=True, inline="always")
+def _merged_loss(rows: Floats, into: int, away: int, action: int, extension: int) -> float:
+    """As `Sets.merged_columns` has it."""
+    own, theirs = rows[into, action], rows[away, action]
+    if extension == _MAX:
+        return max(own, theirs)
+    if extension == _SUM:
+        return own + theirs
+    return own + (theirs - own) * (rows[away, -1] / (rows[into, -1] + rows[away, -1]))
+
+
 @njit(cache=True)
-def _link(nodes: Nodes, levels: Floats, first: Ints) -> None:
-    """Make nodes 1 to K a doubly linked list of the sets, between two infinite sentinels."""
-    for k in range(len(levels) + 2):
-        node = nodes[k]
-        node["live"], node["prev"], node["next"] = 1, k - 1, k + 1
-        if 1 <= k <= len(levels):
-            node["level"], node["first"] = levels[k - 1], first[k - 1]
-        else:
-            node["level"], node["first"] = (np.inf if k else -np.inf), 0
-
-
-@njit(cache=True)
-def _pack(nodes: Nodes, n_live: int) -> tuple[Floats, Ints]:
-    levels, first = np.empty(n_live), np.empty(n_live, dtype=np.int64)
-    at = 0
-    for k in range(n_live):
-        at = nodes[at]["next"]
-        levels[k], first[k] = nodes[at]["level"], nodes[at]["first"]
-    return levels, first
-
-
-@njit(cache=True, inline="always")
-def _gap_after(nodes: Nodes, at: int) -> tuple[float, int, int]:
-    """A heap entry: the cost, both first outcomes in one number for ties, and the node."""
-    left = nodes[at]
-    right = nodes[left["next"]]
-    low, high = min(left["first"], right["first"]), max(left["first"], right["first"])
-    return right["level"] - left["level"], (low << 32) | high, at + 0
-
-
-@njit(cache=True, inline="always")
-def _precedes(nodes: Nodes, at: int, level: float, first: int) -> bool:
-    node = nodes[at]
-    return node["level"] < level or (node["level"] == level and node["first"] < first)
-
-
-@njit(cache=True, inline="always")
-def _merge_rows(rows: Floats, into: int, away: int, extension: int) -> float:
-    """Merge two sets' losses as `Sets.merged_columns` does, and return the new level."""
-    level, mass = np.inf, rows[into, -1] + rows[away, -1]
-    for a in range(rows.shape[1] - 1):
-        own, theirs = rows[into, a], rows[away, a]
-        if extension == _MAX:
-            rows[into, a] = max(own, theirs)
-        elif extension == _SUM:
-            rows[into, a] = own + theirs
-        else:
-            rows[into, a] = own + (theirs - own) * (rows[away, -1] / mass)
-        level = min(level, rows[into, a])
-    rows[into, -1] = mass
-    return level
-
-
-@njit(cache=True, inline="always")
-def _predecessor(
-    nodes: Nodes, levels: Floats, firsts: Ints, level: float, first: int
-) -> tuple[int, int]:
-    """The live node that (level, first) belongs after, and the steps walked to find it."""
-    low, high = 0, len(levels)
-    while low < high:  # its place when the round began
-        middle = (low + high) // 2
-        if levels[middle] < level or (levels[middle] == level and firsts[middle] < first):
-            low = middle + 1
-        else:
-            high = middle
-    at, steps = low, 0
-    while not nodes[at]["live"]:
-        at, steps = nodes[at]["prev"], steps + 1
-    while _precedes(nodes, nodes[at]["next"], level, first):
-        at, steps = nodes[at]["next"], steps + 1
-    return at, steps
+def _load_ahead(
+    nodes: Nodes,
+    levels: Floats,
+    starts: np.ndarray,
+    rows: Floats,
+    bins: np.ndarray,
+    counts: np.ndarray,
+    now: int,
+    extension: int,
+) -> None:
+    """Ask for what the next bins' folds will read. Each stage needs what the one before loaded."""
+    if now + 4 >= len(bins):
+        return
+    for k in range(counts[now + 4]):
+        prefetch(nodes, bins[now + 4, k])
+        prefetch(nodes, bins[now + 4, k] + 2)
+    for k in range(counts[now + 3]):
+        left = nodes[bins[now + 3, k]]
+        prefetch(nodes, left["prev"])
+        prefetch(nodes, left["next"])
+        prefetch(rows, left["first"])
+    for k in range(counts[now + 2]):
+        right = nodes[nodes[bins[now + 2, k]]["next"]]
+        prefetch(nodes, right["next"])
+        prefetch(rows, right["first"])
+    for k in range(counts[now + 1]):
+        left = nodes[bins[now + 1, k]]
+        into, away, level = left["first"], nodes[left["next"]]["first"], np.inf
+        for action in range(rows.shape[1] - 1):
+            level = min(level, _merged_loss(rows, into, away, action, extension))
+        start = starts[page_of(level, levels, starts)]
+        for ahead in range(0, 6, 2):
+            prefetch(nodes, start + ahead)
 
 
 @njit(cache=True)
 def _fold_round(
     nodes: Nodes,
     levels: Floats,
-    firsts: Ints,
     rows: Floats,
-    queue: Ints,
-    queue_gaps: Floats,
+    heap: Heap,
+    bins: np.ndarray,
     limit: float,
     extension: int,
     spent: float,
@@ -158,29 +137,52 @@ def _fold_round(
     pairs: Ints,
     costs: Floats,
 ) -> tuple[int, float]:
-    """Fold while a gap of at most `limit` is left. Returns the folds made and the total spent."""
-    heap = [_gap_after(nodes, queue[0])]
-    taken, made, walked = 1, 0, 0
+    """Fold while a gap of at most `limit` is left. Returns the folds made and the total spent.
+
+    A bin lists the nodes that its gaps follow. A full one spills into the heap.
+    """
+    starts, counts = level_list.page_starts(levels), np.zeros(len(bins), dtype=np.uint8)
+    gap_heap.clear(heap)
+    gap_heap.push(heap, gap_after(nodes, 0))  # infinite, so the heap is never empty
+    opened = 0  # the bins before this one are in the heap
+
+    def enqueue(at: int) -> None:
+        gap = gap_after(nodes, at)
+        if gap[0] <= limit:
+            b = slot(gap[0], limit, len(bins))
+            if b < opened or counts[b] == _BIN_ROOM:
+                gap_heap.push(heap, gap)
+            else:
+                bins[b, counts[b]] = at
+                counts[b] += 1
+
+    for at in range(1, len(levels)):
+        enqueue(at)
+    made, walked = 0, 0
     # Long walks mean that the packed order has gone stale, so they end the round too.
     while made < len(costs) and walked <= 16 * len(levels):
-        while taken < len(queue) and (not heap or queue_gaps[taken] <= heap[0][0]):
-            if nodes[queue[taken]]["live"]:
-                entry = _gap_after(nodes, queue[taken])
-                if entry[0] == queue_gaps[taken]:
-                    heappush(heap, entry)
-            taken += 1
-        if not heap:
+        if slot(heap[1]["cost"], limit, len(bins)) >= opened:
+            _load_ahead(nodes, levels, starts, rows, bins, counts, opened, extension)
+            for k in range(counts[opened]):
+                gap = gap_after(nodes, bins[opened, k])
+                if nodes[gap[2]]["live"] and slot(gap[0], limit, len(bins)) == opened:
+                    gap_heap.push(heap, gap)
+            opened += 1
+            continue
+        cost, both, left = gap = gap_heap.pop(heap)
+        if cost > limit:
             break
-        entry = heappop(heap)
-        cost, both, left = entry
-        if not nodes[left]["live"] or _gap_after(nodes, left) != entry:
+        if not nodes[left]["live"] or gap_after(nodes, left) != gap:
             continue
         spent += cost
         if spent > budget:
             break
-        into, away = both >> 32, both & 0xFFFFFFFF
+        into, away, level = both >> 32, both & 0xFFFFFFFF, np.inf
         pairs[made, 0], pairs[made, 1], costs[made] = into, away, cost
-        level = _merge_rows(rows, into, away, extension)
+        for action in range(rows.shape[1] - 1):
+            rows[into, action] = _merged_loss(rows, into, away, action, extension)
+            level = min(level, rows[into, action])
+        rows[into, -1] += rows[away, -1]
 
         right = nodes[left]["next"]
         before, after = nodes[left]["prev"], nodes[right]["next"]
@@ -188,8 +190,9 @@ def _fold_round(
         nodes[before]["next"], nodes[after]["prev"] = after, before
 
         at = before
-        if not _precedes(nodes, before, level, into) or _precedes(nodes, after, level, into):
-            at, steps = _predecessor(nodes, levels, firsts, level, into)
+        if not precedes(nodes, before, level, into) or precedes(nodes, after, level, into):
+            page = page_of(level, levels, starts)
+            at, steps = predecessor(nodes, starts[page], starts[page + 1], level, into)
             walked += steps
         new = len(levels) + 2 + made
         node = nodes[new]
@@ -198,10 +201,8 @@ def _fold_round(
         nodes[node["next"]]["prev"] = nodes[at]["next"] = new
         made += 1
 
-        for opened in (at + 0, new, before + 0):
-            entry = _gap_after(nodes, opened)
-            if entry[0] <= limit:
-                heappush(heap, entry)
-            if opened == new and at == before:
-                break
+        enqueue(at)
+        enqueue(new)
+        if at != before:
+            enqueue(before)
     return made, spent

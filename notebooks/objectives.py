@@ -70,7 +70,7 @@ text.paragraphs(
 # outcomes and 5 or 10 sets, and a method sees 1,000 forecasts and is scored on 20,000 others. Means
 # over cases are geometric. The regret objective's settings were chosen on other seeds.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Regret of each method, best first, with 95% intervals over seeds. Clustering baselines are grey. At 1, a partition is no better than ignoring the forecast.", "name": "fig-quality"}, "image": {"alt": "Dot plot of regret for twelve methods at three concentrations"}}
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "Regret of each method, best first, on forecasts from peaked (left) to flat, with 95% intervals over seeds. Clustering baselines are grey. At 1, a partition is no better than ignoring the forecast.", "name": "fig-quality"}, "image": {"alt": "Dot plot of regret for twelve methods at three concentrations"}}
 objectives.quality_figure(study)
 
 # %% tags=["remove-input"]
@@ -141,10 +141,13 @@ text.provenance(study["variance"] + study["time_in_outcomes"] + study["time_in_a
 # %% [markdown]
 # ## Advice
 #
-# This rests on the recorded results of the `standard` profile, which are all on generated losses.
+# This rests on the recorded results of the `standard` profile, which in this chapter are all on
+# generated losses.
 #
 # 1. **To choose a few labels for a decision, use `regret`**, and pass your model's forecasts on
 #    held-out inputs as `samples`. Pass `weights` too if some outcomes are far commoner than others.
+#    Compare it with k-means on the centred columns, which matched it on the
+#    [fire records](wildfire.ipynb).
 # 2. **To explore many sizes, or to keep the paper's worst-case guarantee, use `integral`** with the
 #    same `samples`. One run gives a tree that is as good at every size as greedy folding gets.
 # 3. **Use `max_increase` when you need a bound that holds for every forecast.** Its costs add up to

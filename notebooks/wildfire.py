@@ -110,7 +110,7 @@ tables.table_5_1(study)
 # set" is the paper's rule for ORIGAMI. "Expected" is its rule for cells, with each set's mean loss
 # weighted by the training fires.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The partitions, each with its largest set in blue. The regret objective also sees how often each cell held the largest fire in training; the others see the loss alone, or ignore it.", "name": "fig-partitions"}, "image": {"alt": "Six maps, each coloured by one partition"}}
+# %% tags=["remove-input"] mystnb={"figure": {"caption": "The partitions, each with its largest set in blue. The regret objective also sees how often each cell held the largest fire in training, so cells that never burned count for little in it. The others see the loss alone, or ignore it.", "name": "fig-partitions"}, "image": {"alt": "Six maps, each coloured by one partition"}}
 figures.partitions_figure(study)
 
 # %% tags=["remove-input"] mystnb={"figure": {"caption": "Each pipeline against the best constant action, with 95% intervals paired by seed and week. A pipeline has shown that its forecasts help only where its interval lies wholly right of zero.", "name": "fig-gains"}, "image": {"alt": "Intervals of the loss saved by each partition under both rules"}}

@@ -10,6 +10,7 @@ import nbformat
 import papermill
 from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
+from traitlets.config import Config
 
 from refold.project import UserError
 
@@ -32,6 +33,7 @@ def execute(chapter: str, notebook: NotebookNode, parameters: dict[str, Any]) ->
                 parameters,
                 stderr_file=sys.stderr,
                 progress_bar={"desc": chapter, "mininterval": 2},
+                config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             )
         except papermill.PapermillExecutionError as error:
             trace = "" if error.ename == "UserError" else "\n" + "\n".join(error.traceback)

@@ -79,7 +79,7 @@ def quality_figure(study: Study) -> style.Picture:
         for y, method in enumerate(methods):
             share = _share(where(results, concentration=concentration), method)
             style.whisker(ax, y, share, color=style.METHODS[method][1])
-        ax.set(title=f"forecasts of concentration {concentration:g}", xlim=(0, None))
+        ax.set(title=f"concentration {concentration:g}", xlim=(0, None))
         ax.grid(axis="y", alpha=0.2)
     axes[0].set(xlim=(0, 1.1), ylim=(len(methods) - 0.5, -0.5))
     axes[0].set_yticks(range(len(methods)), map(style.name, methods))

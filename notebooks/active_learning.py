@@ -96,6 +96,10 @@ figures.acquired_figure(study)
 # pretrained on ImageNet (on pixels, under `quick`). It is cheap enough for more seeds and four more
 # strategies. Class-balanced random keeps the classes' counts level. Entropy, margin and BALD take
 # the most uncertain of 5,000 random candidates, and **need no labels** to do so.
+#
+# Under `standard` this study has 50 epochs, which is hard on any rule that spends a whole batch on
+# one class: worst-1 cannot reach even half of the classes. The same goes for ORIGAMI when its chosen
+# set is a single class. The first study has the paper's 100 epochs.
 
 # %% tags=["remove-input"]
 tables.heads_table(study)

@@ -89,6 +89,16 @@ figures.classes_figure(study)
 figures.acquired_figure(study)
 
 # %% [markdown]
+# ## Without augmentation
+#
+# The paper mentions no augmentation, and a model that overfits might gain more from a choice of
+# classes. So here are the same ViTs with none. We added this check after seeing the table above, so
+# it decides no verdict.
+
+# %% tags=["remove-input"]
+tables.strategies_table(study["unaugmented"])
+
+# %% [markdown]
 # ## A stronger learner, and more baselines
 #
 # Small ViTs learn little from so few images, which could hide a strategy's worth. Our second study
@@ -102,7 +112,7 @@ figures.acquired_figure(study)
 # set is a single class. The first study has the paper's 100 epochs.
 
 # %% tags=["remove-input"]
-tables.heads_table(study)
+tables.strategies_table(study["heads"])
 
 # %% [markdown]
 # ## Does the result depend on our choices?
@@ -127,8 +137,8 @@ tables.positive_control(study)
 # ## Verdicts
 #
 # Differences are in shares of the test images, and are positive when ORIGAMI is better. "Paper" is
-# the same difference in its table. The [list of claims](claims.ipynb) gives each test and the rule
-# for a verdict.
+# the same difference in its table. A claim fails when ORIGAMI is worse, and also when the interval
+# rules out even a quarter of the paper's effect. The [list of claims](claims.ipynb) gives each test.
 
 # %% tags=["remove-input"]
 text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts))

@@ -37,8 +37,8 @@ text.paragraphs(text.banner(run.profile, amortization.scale(study)), claims.verd
 
 # %% [markdown]
 # The paper gives no numbers for these claims, so the thresholds are our reading of its words:
-# "accurate" is right more often than not, and "several orders of magnitude" is at least two. The
-# [list of claims](claims.ipynb) gives each test.
+# "accurate" is right more often than not, and "several orders of magnitude" is at least two. The two
+# speed rows are in orders of magnitude; the [list of claims](claims.ipynb) gives each test.
 #
 # ## The paper's network
 #
@@ -46,7 +46,7 @@ text.paragraphs(text.banner(run.profile, amortization.scale(study)), claims.verd
 # cost of every pair. The paper minimises a "relative mean-square error" and plots an "RMSE". The
 # first could divide by the size of each matrix or by each entry, so we train both. The second could
 # be the relative or the root mean-square error, so we plot both and judge the claim on the first;
-# the root error shrinks with $C$ simply because the costs do.
+# at large $C$ the root error shrinks simply because the costs do.
 
 # %% tags=["remove-input"] mystnb={"figure": {"caption": "The left panel of the paper's Figure 5.2, rebuilt, with 95% intervals over seeds. The labels are themselves estimates: the grey line is how often a second one agrees with the first.", "name": "fig-dense"}, "image": {"alt": "Accuracy, relative error and root-mean-square error against the number of outcomes"}}
 amortization.dense_figure(study)
@@ -60,6 +60,10 @@ text.provenance(study["dense"])
 # The paper times its network against its two loops. We add Refold's compiled objectives, through the
 # public `fold`, so their times include checking the input and drawing samples. The dense network's
 # is one forward pass and nothing else.
+#
+# At a few outcomes all of these times are mostly the interpreter's. Slower loops than ours, or a
+# network that takes many losses in one batch, would give a larger ratio, so our verdict on speed does
+# not dispute what the authors measured on their own code.
 
 # %% tags=["remove-input"] mystnb={"figure": {"caption": "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread. Dashed lines are the paper's pseudocode in NumPy.", "name": "fig-first-fold"}, "image": {"alt": "Time against the number of outcomes for seven methods"}}
 amortization.timing_figure(study)

@@ -148,8 +148,8 @@ text.provenance(study["variance"] + study["time_in_outcomes"] + study["time_in_a
 #    held-out inputs as `samples`. Pass `weights` too if some outcomes are far commoner than others.
 #    Compare it with k-means on the centred columns, which matched it on the
 #    [fire records](wildfire.ipynb).
-# 2. **To explore many sizes, or to keep the paper's worst-case guarantee, use `integral`** with the
-#    same `samples`. One run gives a tree that is as good at every size as greedy folding gets.
+# 2. **To explore many sizes, or to judge each set by its worst case, use `integral`** with the
+#    same `samples`. Its tree, cut at any size, is what a run to that size would give.
 # 3. **Use `max_increase` when you need a bound that holds for every forecast.** Its costs add up to
 #    such a bound, so `tolerance` caps the gap anywhere on the simplex.
 # 4. **Use `amortized` in place of `integral`** when you want no sampling noise and have no forecasts.

@@ -54,6 +54,7 @@ _RC: Any = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
+    "legend.handlelength": 2.8,  # long enough to show a dash on each side of a marker
     "lines.markersize": 4,
 }
 

@@ -75,6 +75,7 @@ def plan(
         return over_seeds(HEADS, configs, scale.head_seeds)
 
     paper_strategies = get_args(PaperStrategy)
+    unaugmented = [acquiring(vits, s, augmentation="none") for s in ("random", "origami")]
     rare = replace(heads, rare_classes=N_CLASSES[heads.dataset] // 5)
     candidates = [
         replace(shape, augmentation=kind, members=1, scored_on="held_out")
@@ -87,6 +88,7 @@ def plan(
     return {
         "selection": over_seeds(VITS, candidates, 1),
         "vits": over_seeds(VITS, [acquiring(vits, s) for s in paper_strategies], scale.vit_seeds),
+        "unaugmented": over_seeds(VITS, unaugmented, scale.vit_seeds),
         "heads": with_heads([acquiring(heads, s) for s in get_args(Strategy)]),
         "set_counts": with_heads([acquiring(heads, "origami", n_sets=n) for n in scale.set_counts]),
         "objectives": with_heads(

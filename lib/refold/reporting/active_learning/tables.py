@@ -97,9 +97,8 @@ def table_5_2(study: Study) -> Text:
     return paragraphs(table(header, rows), provenance(study["vits"]))
 
 
-def heads_table(study: Study) -> Text:
-    heads = study["heads"]
-    return _comparison("Acquisition", _by_strategy(heads), where(heads, strategy="random"))
+def strategies_table(results: list[Result]) -> Text:
+    return _comparison("Acquisition", _by_strategy(results), where(results, strategy="random"))
 
 
 def choices_table(study: Study) -> Text:

@@ -87,11 +87,11 @@ def provenance(results: list[Result]) -> Text:
         for p in made
     )
     machines = dict.fromkeys(p["hardware"].get("gpu", p["hardware"]["cpu"]) for p in made)
-    seeds = Counter((r.identity.experiment, repr(sorted(r.config.items()))) for r in results)
-    fewest, most = min(seeds.values()), max(seeds.values())
+    trials_by_seed = Counter(result.identity.seed for result in results)
+    evenly_seeded = len(set(trials_by_seed.values())) == 1
     return Text(
         f"*Trials: {', '.join(f'{n} {_ORIGINS[origin]}' for origin, n in origins.items())}. "
-        f"Seeds: {most if fewest == most else f'{fewest} to {most}'}. "
+        f"Seeds: {'' if evenly_seeded else 'up to '}{len(trials_by_seed)}. "
         f"Commit: {', '.join(commits)}. "
         f"Compute: {duration(sum(p['seconds'] for p in made))} on {', '.join(machines)}.*"
     )

@@ -89,6 +89,20 @@ def test_the_resnet_is_timms_at_full_width():
     torch.testing.assert_close(ours(x), theirs.eval()(x))
 
 
+@pytest.mark.parametrize("width", [2, 4, 8])
+@pytest.mark.parametrize("name", ["resnet18", "unet"])
+def test_narrow_models_get_the_gradients_of_double_precision(name, width):
+    """Only single precision goes through oneDNN."""
+    torch.manual_seed(0)
+    model = models.resnet18(3, 5, width) if name == "resnet18" else models.UNet(3, 5, width, None)
+    x, gradients = torch.randn(8, 3, 40, 40).to(memory_format=torch.channels_last), []
+    for precision in (torch.float32, torch.float64):
+        error = model.eval().to(precision)(x.to(precision)).square().sum()
+        gradients.append([g.double() for g in torch.autograd.grad(error, model.parameters())])
+    for single, double in zip(*gradients, strict=True):
+        assert (single - double).norm() <= 0.02 * double.norm() + 1e-9
+
+
 def test_the_unet_gives_a_set_the_sum_of_its_cells():
     labels, x = torch.arange(1600) % 7, torch.randn(2, 3, 40, 40)
     by_cell, by_set = models.UNet(3, 1600, 2, torch.arange(1600)), models.UNet(3, 7, 2, labels)

@@ -12,6 +12,12 @@ def _convolution(n_in: int, n_out: int, kernel: int = 3, stride: int = 1) -> nn.
     )
 
 
+def _halving_projection(n_in: int, n_out: int) -> nn.Sequential:
+    """A 1 x 1 convolution of stride 2, as two steps. On few channels, oneDNN's own strided one
+    gives wrong gradients or crashes: https://github.com/uxlfoundation/oneDNN/issues/6035"""
+    return nn.Sequential(nn.AvgPool2d(1, stride=2), _convolution(n_in, n_out, 1))
+
+
 class _Residual(nn.Module):
     def __init__(self, n_in: int, n_out: int) -> None:
         super().__init__()
@@ -19,7 +25,7 @@ class _Residual(nn.Module):
         self.body = nn.Sequential(
             _convolution(n_in, n_out, 3, stride), nn.ReLU(inplace=True), _convolution(n_out, n_out)
         )
-        self.shortcut = nn.Identity() if n_in == n_out else _convolution(n_in, n_out, 1, stride)
+        self.shortcut = nn.Identity() if n_in == n_out else _halving_projection(n_in, n_out)
 
     def forward(self, x: Tensor) -> Tensor:
         return (self.body(x) + self.shortcut(x)).relu()

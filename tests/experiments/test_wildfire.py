@@ -81,12 +81,13 @@ def test_controls_match_their_definitions(task):
 
 
 def test_the_resnet_is_timms_at_full_width():
+    torch.manual_seed(0)
     ours, theirs = models.resnet18(3, 10, 64).eval(), timm.create_model("resnet18", num_classes=10)
     for values in theirs.parameters():
         torch.nn.init.normal_(values, std=0.2)
     ours.load_state_dict(dict(zip(ours.state_dict(), theirs.state_dict().values(), strict=True)))
-    x = torch.randn(2, 3, 40, 40)
-    torch.testing.assert_close(ours(x), theirs.eval()(x))
+    x = torch.randn(2, 3, 40, 40).double()
+    torch.testing.assert_close(ours.double()(x), theirs.eval().double()(x))
 
 
 @pytest.mark.parametrize("width", [2, 4, 8])
@@ -104,6 +105,7 @@ def test_narrow_models_get_the_gradients_of_double_precision(name, width):
 
 
 def test_the_unet_gives_a_set_the_sum_of_its_cells():
+    torch.manual_seed(0)
     labels, x = torch.arange(1600) % 7, torch.randn(2, 3, 40, 40)
     by_cell, by_set = models.UNet(3, 1600, 2, torch.arange(1600)), models.UNet(3, 7, 2, labels)
     by_set.load_state_dict(by_cell.state_dict() | {"labels": labels})

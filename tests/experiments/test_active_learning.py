@@ -43,7 +43,6 @@ def test_the_schedule_is_that_of_appendix_b2():
 
 
 def test_logits_are_summed_before_the_cross_entropy():
-    torch.manual_seed(0)
     ensemble = learner.heads_learner(HEADS, 5, 10, 0, "cpu")
     inputs, labels = torch.randn(8, 5), torch.arange(8)
     first, second, third = (member(inputs) for member in ensemble.members)

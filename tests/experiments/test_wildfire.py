@@ -81,7 +81,6 @@ def test_controls_match_their_definitions(task):
 
 
 def test_the_resnet_is_timms_at_full_width():
-    torch.manual_seed(0)
     ours, theirs = models.resnet18(3, 10, 64).eval(), timm.create_model("resnet18", num_classes=10)
     for values in theirs.parameters():
         torch.nn.init.normal_(values, std=0.2)
@@ -94,7 +93,6 @@ def test_the_resnet_is_timms_at_full_width():
 @pytest.mark.parametrize("name", ["resnet18", "unet"])
 def test_narrow_models_get_the_gradients_of_double_precision(name, width):
     """Only single precision goes through oneDNN."""
-    torch.manual_seed(0)
     model = models.resnet18(3, 5, width) if name == "resnet18" else models.UNet(3, 5, width, None)
     x, gradients = torch.randn(8, 3, 40, 40).to(memory_format=torch.channels_last), []
     for precision in (torch.float32, torch.float64):
@@ -105,7 +103,6 @@ def test_narrow_models_get_the_gradients_of_double_precision(name, width):
 
 
 def test_the_unet_gives_a_set_the_sum_of_its_cells():
-    torch.manual_seed(0)
     labels, x = torch.arange(1600) % 7, torch.randn(2, 3, 40, 40)
     by_cell, by_set = models.UNet(3, 1600, 2, torch.arange(1600)), models.UNet(3, 7, 2, labels)
     by_set.load_state_dict(by_cell.state_dict() | {"labels": labels})

@@ -10,6 +10,7 @@ dependencies:
   - joblib>=1.4
   - jupyter-book>=1.0.4,<2
   - jupytext>=1.16
+  - librosa>=0.11
   - matplotlib-base>=3.9
   - netcdf4>=1.7
   - numba>=0.60
@@ -19,6 +20,7 @@ dependencies:
   - pillow>=10
   - pip
   - pyarrow>=17
+  - pysoundfile>=0.12
   - pytest
   - pytorch>=2.5
   - pyyaml>=6
@@ -29,8 +31,10 @@ dependencies:
   - threadpoolctl>=3
   - timm>=1
   - tqdm>=4.66
+  - trimesh>=4.6
   - typer>=0.15
   - xarray>=2024.7
   - pip:
+      - mitsuba>=3.7
       - sphinx-mathjax-offline
       - --editable .

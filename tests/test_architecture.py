@@ -6,14 +6,15 @@ import sys
 
 from refold.project import ROOT
 
+METHODS = ["folding", "recourse"]
 LAYERS = ["project", "datasets", "experiments", "trials", "reporting", "publishing", "cli"]
 
 
-def test_a_layer_imports_only_folding_and_earlier_layers():
+def test_a_layer_imports_only_the_methods_and_earlier_layers():
     package = ROOT / "lib" / "refold"
     for path in package.glob("*/**/*.py"):
         layer = path.relative_to(package).parts[0]
-        allowed = {"folding", *(LAYERS[: LAYERS.index(layer) + 1] if layer != "folding" else [])}
+        allowed = {layer} if layer in METHODS else {*METHODS, *LAYERS[: LAYERS.index(layer) + 1]}
         modules = [
             n.module for n in ast.walk(ast.parse(path.read_text())) if isinstance(n, ast.ImportFrom)
         ]

@@ -1,0 +1,99 @@
+"""Train the classifier for the views that remain after recourse (Algorithm 1).
+
+With l the loss of a view, and a set R of at most `budget` views, the objective is
+
+    sum of l over the views outside R + sum over R of the least l among the same object's views,
+
+where a sibling counts only if its loss is lower by more than `margin` (the paper's Delta).
+"""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+SHORTLIST = 10  # candidates for each view that a round adds, as in the authors' code
+
+
+@dataclass(frozen=True)
+class Subset:
+    replaced: Tensor  # R: view numbers, in the order in which they were chosen
+    choosing_seconds: float
+    other_seconds: float  # scoring and training
+
+
+def stand_ins(losses: Tensor, objects: Tensor, margin: float) -> Tensor:
+    """Each view's best sibling if that is better by more than `margin`, and else itself."""
+    own = torch.arange(len(losses))
+    least = torch.full_like(losses, torch.inf).scatter_reduce(0, objects, losses, "amin")[objects]
+    best = own.where(losses == least, len(losses))
+    first_best = torch.full_like(own, len(losses)).scatter_reduce(0, objects, best, "amin")
+    return first_best[objects].where(losses - least > margin, own)
+
+
+def weights_after(replaced: Tensor, stand_in: Tensor) -> Tensor:
+    """Each view in R hands its weight to its stand-in."""
+    used = torch.arange(len(stand_in))
+    used[replaced] = stand_in[replaced]
+    return used.bincount(minlength=len(used)).float()
+
+
+def extended(
+    replaced: Tensor, losses: Tensor, stand_in: Tensor, count: int, shortlist: int
+) -> Tensor:
+    """R and up to `count` more: of the `shortlist` worst views that have a stand-in, those whose
+    replacement lowers the objective most."""
+    open_ = stand_in != torch.arange(len(losses))
+    open_[replaced] = False
+    candidates = open_.nonzero()[:, 0]
+    worst = candidates[losses[candidates].topk(min(shortlist, len(candidates))).indices]
+    savings = losses[worst] - losses[stand_in[worst]]
+    return torch.cat((replaced, worst[savings.topk(min(count, len(worst))).indices]))
+
+
+def greedy(
+    current_losses: Callable[[], Tensor],
+    train: Callable[[Tensor], object],
+    objects: Tensor,
+    budget: int,
+    rounds: int,
+    margin: float = 0.0,
+) -> Subset:
+    """Each round scores every view, grows R by its part of the budget, and trains once.
+
+    Algorithm 1 retrains for every candidate. Like the authors' code, we price candidates under
+    the current weights instead.
+    """
+    replaced, choosing, start = torch.empty(0, dtype=torch.long), 0.0, time.perf_counter()
+    for finished in range(rounds):
+        losses, scored = current_losses(), time.perf_counter()
+        stand_in = stand_ins(losses, objects, margin)
+        count = -(-budget * (finished + 1) // rounds) - len(replaced)
+        replaced = extended(replaced, losses, stand_in, count, SHORTLIST * count)
+        weights = weights_after(replaced, stand_in)
+        choosing += time.perf_counter() - scored
+        train(weights)
+    return Subset(replaced, choosing, time.perf_counter() - start - choosing)
+
+
+def one_shot(
+    current_losses: Callable[[], Tensor],
+    train: Callable[[Tensor], object],
+    objects: Tensor,
+    budget: int,
+    rounds: int,
+    margin: float = 0.0,
+) -> Subset:
+    """Score once, fix the whole of R and its stand-ins, and train as long as `greedy` does."""
+    start, losses, scored = time.perf_counter(), current_losses(), time.perf_counter()
+    stand_in = stand_ins(losses, objects, margin)
+    replaced = extended(torch.empty(0, dtype=torch.long), losses, stand_in, budget, len(losses))
+    weights, choosing = weights_after(replaced, stand_in), time.perf_counter() - scored
+    for _ in range(rounds):
+        train(weights)
+    return Subset(replaced, choosing, time.perf_counter() - start - choosing)
+
+
+METHODS = {"greedy": greedy, "one_shot": one_shot}

@@ -1,0 +1,167 @@
+"""Training views as tensors, and the checks on what a user hands in."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+Name = str | int | float
+Setting = Name | tuple[Name, ...]
+MOST_SETTINGS = 1_000
+
+
+@dataclass(frozen=True)
+class Views:
+    inputs: Tensor  # (views, ...): uint8 or float32
+    objects: Tensor  # (views,): numbered from 0, without gaps
+    labels: Tensor  # (views,)
+    settings: Tensor  # (views,): rows of `levels`
+    levels: Tensor  # (settings, components): each setting's level of each component
+    n_classes: int
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+def as_inputs(views: Any, shape: tuple[int, ...] | None = None) -> Tensor:
+    """One tensor of views, each of `shape`. Bytes stay bytes; other numbers become float32."""
+    try:
+        if isinstance(views, list | tuple):
+            views = torch.stack([_tensor(view) for view in views])
+        inputs = _tensor(views)
+    except (TypeError, ValueError, RuntimeError) as error:
+        raise ValueError(f"views must be one or more arrays of one shape: {error}") from None
+    if inputs.ndim < 2 or not inputs.numel():
+        raise ValueError(f"views must have the shape (views, ...), not {tuple(inputs.shape)}")
+    if shape is not None and inputs.shape[1:] != shape:
+        raise ValueError(
+            f"a view must have the shape {shape}, as in training, not {tuple(inputs.shape[1:])}"
+        )
+    if inputs.dtype == torch.uint8:
+        return inputs
+    inputs = inputs.float()
+    if not (finite := inputs.flatten(1).isfinite().all(dim=1)).all():
+        raise ValueError(f"view {int(finite.byte().argmin())} holds a value that is not finite")
+    return inputs
+
+
+def _tensor(values: Any) -> Tensor:
+    if isinstance(values, Tensor):
+        return values.detach()
+    return torch.from_numpy(np.require(values, requirements=["C", "W"]))
+
+
+def as_names(values: Any, argument: str, count: int | None = None) -> list[Any]:
+    """One name, or one tuple of names, for each view."""
+    if hasattr(values, "itertuples"):
+        values = list(values.itertuples(index=False, name=None))
+    elif hasattr(values, "tolist"):
+        values = values.tolist()
+    if isinstance(values, str) or not isinstance(values, Sequence):
+        raise ValueError(f"{argument} must be a list, not {values!r:.40}")
+    if count is not None and len(values) != count:
+        raise ValueError(f"there are {count} views, but {len(values)} entries in {argument}")
+    return [_name(value, f"{argument}[{k}]") for k, value in enumerate(values)]
+
+
+def _name(value: Any, where: str, nested: bool = False) -> Any:
+    value = value.tolist() if hasattr(value, "tolist") else value
+    if isinstance(value, list | tuple) and value and not nested:
+        return tuple(_name(part, where, nested=True) for part in value)
+    if isinstance(value, str) and value.strip():
+        return str(value)
+    if isinstance(value, int | float) and math.isfinite(value):
+        return value
+    raise ValueError(f"{where} must be text or a finite number, not {value!r:.40}")
+
+
+def number_objects(objects: list[Any], labels: list[Any]) -> Tensor:
+    first: dict[Any, int] = {}
+    for k, name in enumerate(objects):
+        if labels[j := first.setdefault(name, k)] != labels[k]:
+            raise ValueError(
+                f"object {name!r} has the label {labels[j]!r} in view {j} and {labels[k]!r} in "
+                f"view {k}; all views of an object share its label"
+            )
+    return torch.tensor([first[name] for name in objects]).unique(return_inverse=True)[1]
+
+
+def class_names(labels: list[Any], classes: Any, n_outputs: int) -> tuple[Any, ...]:
+    """The label of each of the classifier's outputs."""
+    if classes is not None:
+        names = as_names(classes, "classes")
+    elif all(isinstance(label, str) for label in labels):
+        names = sorted(set(labels))
+    else:
+        names = list(range(n_outputs))
+    if len(set(names)) != n_outputs or len(names) != n_outputs:
+        raise ValueError(
+            f"the classifier has {n_outputs} outputs, but the classes are {names!r:.200}; pass "
+            f"classes=[...] with one distinct label for each output, in order"
+        )
+    if unknown := set(labels) - set(names):
+        raise ValueError(
+            f"the label {min(unknown, key=repr)!r} is not among the classifier's {n_outputs} "
+            f"classes, {names!r:.200}; pass classes=[...] to name its outputs"
+        )
+    return tuple(names)
+
+
+def distinct_settings(settings: list[Setting]) -> tuple[Setting, ...]:
+    """Sorted. Every setting must have the form of the first."""
+    form = _form(settings[0])
+    for k, setting in enumerate(settings):
+        if _form(setting) != form:
+            raise ValueError(
+                f"settings[{k}] is {setting!r} and settings[0] is {settings[0]!r}; all need the "
+                f"same components, each always text or always a number"
+            )
+    if len(distinct := set(settings)) > MOST_SETTINGS:
+        raise ValueError(
+            f"there are {len(distinct):,} distinct settings, and the limit is {MOST_SETTINGS:,}; "
+            f"round each component to a few levels"
+        )
+    return tuple(sorted(distinct))
+
+
+def _form(setting: Setting) -> Any:
+    return tuple(map(_form, setting)) if isinstance(setting, tuple) else isinstance(setting, str)
+
+
+def levels_of(settings: Sequence[Setting], known: Sequence[Setting]) -> Tensor:
+    """(settings, components). A new combination of the levels in `known` is accepted."""
+    numbers = [
+        {level: k for k, level in enumerate(sorted(set(column)))}
+        for column in zip(*map(_components, known), strict=True)
+    ]
+    rows = []
+    for setting in settings:
+        try:
+            rows.append([own[x] for own, x in zip(numbers, _components(setting), strict=True)])
+        except (KeyError, ValueError):
+            raise ValueError(
+                f"the setting {setting!r} is unknown; training had {list(known)!r:.300}"
+            ) from None
+    return torch.tensor(rows)
+
+
+def _components(setting: Setting) -> tuple[Name, ...]:
+    return setting if isinstance(setting, tuple) else (setting,)
+
+
+def as_count(value: Any, argument: str, least: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, Integral) or value < least:
+        raise ValueError(f"{argument} must be a whole number of at least {least}, not {value!r}")
+    return int(value)
+
+
+def as_number(value: Any, argument: str, most: float = math.inf) -> float:
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= most:
+        wanted = "at least 0" if math.isinf(most) else f"from 0 to {most:g}"
+        raise ValueError(f"{argument} must be a number, {wanted}, not {value!r}")
+    return float(value)

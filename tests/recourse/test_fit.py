@@ -1,0 +1,232 @@
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+import timm
+import torch
+from safetensors.torch import save_file
+from torch import nn
+
+from refold import recourse
+from refold.recourse import RecourseNet, RetakeBudget, model_file
+
+CLASSES = ["ant", "bee", "cat", "dog"]
+SETTINGS = [("near", 1), ("far", 1), ("far", 2)]
+
+
+def task(n_objects=120, seed=0):
+    """Insects can be told apart only from near, and pets only from far under light 2."""
+    rng, rows = np.random.default_rng(seed), []
+    for k in range(n_objects):
+        pet, sign = k % 4 // 2, 2 * (k % 2) - 1
+        for setting in SETTINGS:
+            shown = setting == SETTINGS[2 * pet]
+            x = np.array([2 * pet - 1, sign * shown * (1 - pet), sign * shown * pet])
+            rows.append((x + rng.normal(0, 0.1, 3), f"object {k}", CLASSES[k % 4], setting))
+    views, objects, labels, settings = map(list, zip(*rows, strict=True))
+    return {"views": np.array(views), "objects": objects, "labels": labels, "settings": settings}
+
+
+def linear(n_outputs=4):
+    torch.manual_seed(0)
+    return nn.Linear(3, n_outputs)
+
+
+def fitted(classifier=None, **changes):
+    options = task() | {"epochs": 10, "rounds": 5, "learning_rate": 0.1} | changes
+    return recourse.fit(classifier or linear(), **options)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return fitted()
+
+
+def advice_of(model):
+    test = task(20, seed=1)
+    return model.advise_all(test["views"], test["settings"])
+
+
+def test_it_asks_for_the_setting_that_shows_the_class(model):
+    test = task(20, seed=1)
+    for advice, label, setting in zip(
+        advice_of(model), test["labels"], test["settings"], strict=True
+    ):
+        best = SETTINGS[2 * (label in ("cat", "dog"))]
+        assert advice.setting == best
+        assert advice.prediction == label if setting == best else advice.retake
+        assert advice.retake == (advice.gain > 0)
+        assert advice.confidence == advice.probabilities[CLASSES.index(advice.prediction)]
+
+
+def test_one_view_a_share_and_a_running_budget(model):
+    test, budget = task(20, seed=1), RetakeBudget(0.25)
+    pairs = list(zip(test["views"], test["settings"], strict=True))
+    assert model.advise(*pairs[1]).gain == pytest.approx(advice_of(model)[1].gain, abs=1e-5)
+    ranked = model.advise_all(test["views"], test["settings"], share=0.25)
+    assert sum(a.retake for a in ranked) == 15
+    assert min(a.gain for a in ranked if a.retake) >= max(a.gain for a in ranked if not a.retake)
+    streamed = [model.advise(*pair, budget=budget).retake for pair in pairs]
+    assert 5 < sum(streamed) == budget.retaken <= 15
+
+
+def test_fitting_is_seeded_and_leaves_the_callers_things_alone():
+    classifier = nn.Sequential(linear(), nn.Dropout(0.1))
+    weights, state = classifier[0].weight.clone(), torch.get_rng_state()
+    first = fitted(classifier)
+    assert torch.equal(classifier[0].weight, weights) and torch.equal(torch.get_rng_state(), state)
+    torch.manual_seed(5)
+    assert advice_of(first) == advice_of(fitted(classifier))
+
+
+def test_a_trained_classifier_can_be_left_as_it_is(model):
+    frozen = fitted(model.classifier, method="full", epochs=0)
+    assert torch.equal(frozen.classifier.weight, model.classifier.weight)
+    assert frozen.replaced == () and len(model.replaced) == 36
+
+
+def test_uneven_groups_single_views_and_unseen_pairs():
+    whole = task()
+    kept = [
+        k
+        for k, (label, setting) in enumerate(zip(whole["labels"], whole["settings"], strict=True))
+        if k % 7 > 1 and (label, setting) != ("dog", ("near", 1))
+    ]
+    uneven = {name: [values[k] for k in kept] for name, values in whole.items()}
+    model = fitted(method="one_shot", **uneven)
+    assert np.isfinite(model.counterfactuals).all()
+    assert model.advise([1.0, 0, 0], ("near", 1)).setting == ("far", 2)
+
+    alone = fitted(objects=range(360), delta=0)
+    assert alone.replaced == ()
+    assert {advice.setting for advice in advice_of(alone)} == {("near", 1), ("far", 2)}
+
+    one = fitted(views=whole["views"][:1], objects=[0], labels=[2], settings=["only"], epochs=50)
+    advice = one.advise(whole["views"][0], "only")
+    assert (advice.prediction, advice.setting) == (2, "only")
+
+
+def test_pandas_and_tensors_give_the_same_model(model):
+    data = task()
+    same = fitted(
+        views=torch.tensor(data["views"]),
+        objects=pd.Series(data["objects"]),
+        labels=np.array(data["labels"]),
+        settings=pd.DataFrame(data["settings"]),
+    )
+    assert advice_of(same) == advice_of(model)
+
+
+@pytest.mark.parametrize("name", ["test_resnet", "test_vit"])
+def test_timm_models_on_bytes(name, tmp_path):
+    def network():
+        return timm.create_model(name, num_classes=2, **({"img_size": 32} if "vit" in name else {}))
+
+    torch.manual_seed(0)
+    labels = torch.arange(33) // 3 % 2
+    images = torch.randint(0, 60, (33, 3, 32, 32), dtype=torch.uint8)
+    images[labels == 1, 0] += 190
+    groups = {"objects": torch.arange(33) // 3, "settings": torch.arange(33) % 3}
+    model = recourse.fit(
+        network(), images, labels=labels, epochs=8, rounds=2, batch_size=8, **groups
+    )
+    model.save(tmp_path / "model")
+    advice = RecourseNet.load(tmp_path / "model", network()).advise_all(images, groups["settings"])
+    assert [one.prediction for one in advice] == labels.tolist()
+    assert advice == model.advise_all(images / 255, groups["settings"])
+
+
+def changed(name, index, value):
+    values = list(task()[name])
+    values[index] = value
+    return {name: values}
+
+
+@pytest.mark.parametrize(
+    ("changes", "message"),
+    [
+        (changed("labels", 1, "dog"), "object 'object 0' has the label 'ant' in view 0 and 'dog'"),
+        (changed("labels", 4, None), r"labels\[4\] must be text or a finite number"),
+        (changed("objects", 2, float("nan")), r"objects\[2\] must be"),
+        (changed("settings", 3, "near"), r"settings\[3\] is 'near' and settings\[0\] is"),
+        (changed("settings", 3, ("near", "1")), "each always text or always a number"),
+        (changed("views", 5, np.full(3, np.inf)), "view 5 holds a value that is not finite"),
+        (changed("views", 5, np.zeros(2)), "arrays of one shape"),
+        ({"labels": ["ant"]}, "360 views, but 1 entries in labels"),
+        ({"labels": [4] * 360}, "the label 4 is not among the classifier's 4 classes"),
+        ({"classes": CLASSES[:3]}, "has 4 outputs"),
+        ({"views": np.zeros((360, 5))}, r"does not take float32 views of shape \(5,\)"),
+        ({"views": np.zeros((0, 3))}, "must have the shape"),
+        ({"classifier": linear(1)}, "at least two classes"),
+        ({"classifier": linear().requires_grad_(False)}, "nothing to train"),
+        ({"classifier": "resnet18"}, "must be a torch module"),
+        ({"method": "best"}, "method must be"),
+        ({"budget": 1.5}, "from 0 to 1"),
+        ({"budget": -1}, "at least 0"),
+        ({"rounds": 0}, "rounds must be"),
+        ({"device": "cuda:99"}, "not available"),
+    ],
+)
+def test_bad_input_is_named(changes, message):
+    with pytest.raises(ValueError, match=message):
+        fitted(**changes)
+
+
+def test_too_many_settings_are_refused():
+    with pytest.raises(ValueError, match="1,001 distinct settings"):
+        fitted(
+            views=np.zeros((1001, 3)), objects=[0] * 1001, labels=[0] * 1001, settings=range(1001)
+        )
+
+
+def test_advice_needs_a_known_setting_and_the_trained_shape(model):
+    assert (
+        model.advise(np.zeros(3), ("near", 2)).setting in SETTINGS
+    )  # known levels, newly combined
+    with pytest.raises(ValueError, match=r"the setting \('above', 1\) is unknown"):
+        model.advise(np.zeros(3), ("above", 1))
+    with pytest.raises(ValueError, match=r"must have the shape \(3,\)"):
+        model.advise(np.zeros((2, 3)), ("near", 1))
+
+
+def test_a_saved_model_gives_the_same_advice(model, tmp_path):
+    model.notes["made by"] = ["a test"]
+    model.save(tmp_path / "model.safetensors")
+    loaded = RecourseNet.load(tmp_path / "model.safetensors", nn.Linear(3, 4))
+    assert advice_of(loaded) == advice_of(model)
+    for name in ("classes", "settings", "delta", "replaced", "view_shape", "notes"):
+        assert getattr(loaded, name) == getattr(model, name)
+    with pytest.raises(ValueError, match="another classifier's weights"):
+        RecourseNet.load(tmp_path / "model.safetensors", nn.Linear(3, 5))
+
+
+def test_a_file_of_version_1_opens():
+    stored = RecourseNet.load(Path(__file__).parent / "model_version_1.safetensors", linear())
+    assert stored.classes == tuple(CLASSES) and len(stored.replaced) == 36
+    assert stored.advise([1.0, 0, 1], ("far", 2)).prediction == "dog"
+    blurred = stored.advise([-1.0, 0, 0], ("far", 2))
+    assert (blurred.retake, blurred.setting) == (True, ("near", 1))
+
+
+def test_other_files_are_refused(model, tmp_path, monkeypatch):
+    path = tmp_path / "model"
+    model.save(path)
+    path.write_bytes(path.read_bytes()[:-9])
+    save_file({"x": torch.zeros(1)}, tmp_path / "foreign")
+    torch.save(linear(), tmp_path / "pickle")
+    for name in ("model", "foreign", "pickle"):
+        with pytest.raises(ValueError, match="not a whole RecourseNet file"):
+            RecourseNet.load(tmp_path / name, linear())
+    with monkeypatch.context() as patch:
+        patch.setattr(model_file, "VERSION", 2)
+        model.save(path)
+    with pytest.raises(ValueError, match="upgrade Refold"):
+        RecourseNet.load(path, linear())
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+def test_cuda_fits_as_the_cpu_does():
+    cpu, cuda = (fitted(device=device) for device in ("cpu", "cuda"))
+    np.testing.assert_allclose(cuda.counterfactuals, cpu.counterfactuals, atol=0.02)
+    assert [a.setting for a in advice_of(cuda)] == [a.setting for a in advice_of(cpu)]

@@ -33,8 +33,8 @@ class Table:
             text = text.str.translate(str.maketrans(",.", ".,"))
         values = pd.to_numeric(text, errors="coerce").to_numpy(dtype=np.float64)
         mark = "comma" if decimal_comma else "point"
-        self._require(np.isfinite(values), name, f"a plain number with a decimal {mark}")
-        self._require((values >= low) & (values <= high), name, f"from {low:g} to {high:g}")
+        self.require(np.isfinite(values), name, f"a plain number with a decimal {mark}")
+        self.require((values >= low) & (values <= high), name, f"from {low:g} to {high:g}")
         return values
 
     def dates(self, name: str) -> np.ndarray:
@@ -47,14 +47,19 @@ class Table:
             for spelling in _UNAMBIGUOUS + _DAY_FIRST + _MONTH_FIRST
         }
         best = max(readings.values(), key=lambda reading: reading.notna().sum())
-        self._require(best.notna()[codes], name, "a date spelt like the others, such as 2020-08-31")
+        self.require(best.notna()[codes], name, "a date spelt like the others, such as 2020-08-31")
         for other in readings.values():
             if other.notna().all():
                 hint = "clear about day and month; write dates like 2020-08-31"
-                self._require((other == best)[codes], name, hint)
+                self.require((other == best)[codes], name, hint)
         return best.to_numpy().astype("datetime64[D]")[codes]
 
-    def _require(self, valid: np.ndarray, name: str, expected: str) -> None:
+    def names(self, name: str) -> pd.Series:
+        """The column as text, with no cell empty."""
+        self.require(self.cells[name] != "", name, "a name")
+        return self.cells[name]
+
+    def require(self, valid: np.ndarray | pd.Series, name: str, expected: str) -> None:
         if not valid.all():
             line = self.cells.index[np.argmin(valid)]
             value = self.cells.at[line, name]

@@ -1,0 +1,1 @@
+"""Objects that can be captured under several settings: shapes, speech, skin and generated ones."""

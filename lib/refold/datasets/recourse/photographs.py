@@ -1,0 +1,94 @@
+"""HAM10000's skin lesions, and digits, under nine settings of zoom, illumination and contrast."""
+
+from collections.abc import Callable, Sequence
+from io import BytesIO
+from pathlib import Path, PurePath
+
+import numpy as np
+from PIL import Image
+
+from refold.datasets import archives
+from refold.datasets.recourse.collection import Objects, numbered, require_listed
+from refold.datasets.tables import read_table
+from refold.project import UserError
+
+ZOOMS = (1.0, 1.5, 3.0)
+ILLUMINATIONS = (1.0, 0.4, 1.6)
+CONTRASTS = (1.0, 0.4, 2.0)
+# A Latin square: each level of one component meets each level of another once.
+LEVELS = np.array([(zoom, light, (zoom + light) % 3) for zoom in range(3) for light in range(3)])
+DIAGNOSES = ("akiec", "bcc", "bkl", "df", "mel", "nv", "vasc")
+
+
+def photographed(image: Image.Image, setting: int, size: int) -> np.ndarray:
+    """(3, size, size) of uint8, from a square in the middle of the image."""
+    zoom, light, contrast = LEVELS[setting]
+    half, x, y = min(image.size) / ZOOMS[zoom] / 2, image.width / 2, image.height / 2
+    box = (x - half, y - half, x + half, y + half)
+    lit = np.asarray(image.resize((size, size), Image.Resampling.BILINEAR, box), dtype=np.float32)
+    lit = (lit * ILLUMINATIONS[light]).clip(0, 255)
+    view = lit.mean() + (lit - lit.mean()) * CONTRASTS[contrast]
+    return np.round(view.clip(0, 255)).astype(np.uint8).transpose(2, 0, 1)
+
+
+def skin(files: list[Path], metadata: Path, wanted: frozenset[str], size: int) -> Objects:
+    """Each image is an object, and the images of one lesion are a group."""
+
+    def key(path: PurePath) -> str | None:
+        return path.stem if path.suffix.lower() == ".jpg" and path.stem in wanted else None
+
+    found, described = archives.contents(files, key), read_metadata(metadata)
+    require_listed(found, wanted, files[0].parent)
+    if lacking := [name for name in found if name not in described]:
+        raise UserError(f"{metadata} has no row for the image {lacking[0]}")
+    names = list(found)
+
+    def image(k: int) -> Image.Image:
+        try:
+            return Image.open(BytesIO(found[names[k]])).convert("RGB")
+        except OSError as error:
+            raise UserError(f"the image {names[k]} cannot be read: {error}") from None
+
+    lesions, diagnoses = zip(*(described[name] for name in names), strict=True)
+    return _objects(image, diagnoses, lesions, size)
+
+
+def read_metadata(path: Path) -> dict[str, tuple[str, str]]:
+    """Each image's lesion and diagnosis."""
+    table = read_table(path, ("image_id", "lesion_id", "dx"))
+    images, lesions = (table.names(column).str.upper() for column in ("image_id", "lesion_id"))
+    diagnoses = table.cells["dx"].str.lower()
+    table.require(diagnoses.isin(DIAGNOSES), "dx", f"one of {', '.join(DIAGNOSES)}")
+    table.require(~images.duplicated(), "image_id", "new: an earlier row has it too")
+    agreed = diagnoses == diagnoses.groupby(lesions).transform("first")
+    table.require(agreed, "dx", "the diagnosis that an earlier row gives this lesion")
+    return dict(zip(images, zip(lesions, diagnoses, strict=True), strict=True))
+
+
+def digits(size: int) -> Objects:
+    """The 8 by 8 digits that come with scikit-learn."""
+    from sklearn.datasets import load_digits
+
+    source = load_digits()
+    pixels = (source.images * 255 / 16).astype(np.uint8)
+    return _objects(
+        lambda k: Image.fromarray(pixels[k]).convert("RGB"),
+        list(map(str, source.target)),
+        list(map(str, range(len(pixels)))),
+        size,
+    )
+
+
+def _objects(
+    image: Callable[[int], Image.Image],
+    class_of_each: Sequence[str],
+    groups: Sequence[str],
+    size: int,
+) -> Objects:
+    def capture(k: int, settings: Sequence[int]) -> np.ndarray:
+        original = image(k)
+        return np.array([photographed(original, setting, size) for setting in settings])
+
+    labels, classes = numbered(class_of_each)
+    names = tuple(f"{ZOOMS[z]:g}, {ILLUMINATIONS[i]:g}, {CONTRASTS[c]:g}" for z, i, c in LEVELS)
+    return Objects(labels, groups, classes, LEVELS, names, capture)

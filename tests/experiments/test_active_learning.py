@@ -136,7 +136,7 @@ def test_a_damaged_checkpoint_is_named_and_ignored(tmp_path, capsys):
 def test_frozen_features_are_timms_and_are_computed_once(tmp_path, monkeypatch):
     model = timm.create_model("resnet18.a1_in1k", num_classes=0).eval()  # untrained: no download
     loads = []
-    monkeypatch.setattr(features, "_pretrained", lambda name: loads.append(name) or model)
+    monkeypatch.setattr(features, "pretrained", lambda name: loads.append(name) or model)
     config, digits = replace(HEADS, backbone="resnet18.a1_in1k"), images.digits()
     first, again = (
         features.standardised(config, digits, Context(cache_dir=tmp_path)) for _ in range(2)

@@ -7,12 +7,14 @@ import torch
 
 import geodata
 from refold.datasets.wildfire import builder
+from refold.experiments.resnet import resnet18
 from refold.experiments.trial import Context
-from refold.experiments.wildfire import controls, models, policy
+from refold.experiments.wildfire import controls, policy
 from refold.experiments.wildfire.config import PolicyConfig, TaskConfig
 from refold.experiments.wildfire.loss import SENSITIVITY, decision_loss
 from refold.experiments.wildfire.plan import plan
 from refold.experiments.wildfire.task import build_task, partition
+from refold.experiments.wildfire.unet import UNet
 from refold.project import UserError
 
 TINY = PolicyConfig("simulated", train_weeks=17, n_sets=5, width=2, epochs=3)
@@ -81,7 +83,7 @@ def test_controls_match_their_definitions(task):
 
 
 def test_the_resnet_is_timms_at_full_width():
-    ours, theirs = models.resnet18(3, 10, 64).eval(), timm.create_model("resnet18", num_classes=10)
+    ours, theirs = resnet18(3, 10, 64).eval(), timm.create_model("resnet18", num_classes=10)
     for values in theirs.parameters():
         torch.nn.init.normal_(values, std=0.2)
     ours.load_state_dict(dict(zip(ours.state_dict(), theirs.state_dict().values(), strict=True)))
@@ -93,7 +95,7 @@ def test_the_resnet_is_timms_at_full_width():
 @pytest.mark.parametrize("name", ["resnet18", "unet"])
 def test_narrow_models_get_the_gradients_of_double_precision(name, width):
     """Only single precision goes through oneDNN."""
-    model = models.resnet18(3, 5, width) if name == "resnet18" else models.UNet(3, 5, width, None)
+    model = resnet18(3, 5, width) if name == "resnet18" else UNet(3, 5, width, None)
     x, gradients = torch.randn(8, 3, 40, 40).to(memory_format=torch.channels_last), []
     for precision in (torch.float32, torch.float64):
         error = model.eval().to(precision)(x.to(precision)).square().sum()
@@ -104,7 +106,7 @@ def test_narrow_models_get_the_gradients_of_double_precision(name, width):
 
 def test_the_unet_gives_a_set_the_sum_of_its_cells():
     labels, x = torch.arange(1600) % 7, torch.randn(2, 3, 40, 40)
-    by_cell, by_set = models.UNet(3, 1600, 2, torch.arange(1600)), models.UNet(3, 7, 2, labels)
+    by_cell, by_set = UNet(3, 1600, 2, torch.arange(1600)), UNet(3, 7, 2, labels)
     by_set.load_state_dict(by_cell.state_dict() | {"labels": labels})
     summed = torch.zeros(2, 7).index_add(1, labels, by_cell(x).softmax(dim=1))
     torch.testing.assert_close(by_set(x).softmax(dim=1), summed)

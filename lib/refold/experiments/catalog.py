@@ -5,6 +5,7 @@ from collections.abc import Callable
 from refold.experiments.active_learning import plan as active_learning
 from refold.experiments.amortization import plan as amortization
 from refold.experiments.objectives import plan as objectives
+from refold.experiments.recourse import plan as recourse
 from refold.experiments.speed import plan as speed
 from refold.experiments.trial import Experiment, Plan, Profile, trials_of
 from refold.experiments.wildfire import plan as wildfire
@@ -16,6 +17,8 @@ PLANS: dict[str, Callable[[Profile], Plan]] = {
     "objectives": objectives.plan,
     "amortization": amortization.plan,
     "speed": speed.plan,
+    "recourse": recourse.embedded_plan,
+    "retakes": recourse.plan,
 }
 
 

@@ -1,7 +1,7 @@
 """The claims of data/claims.yml, and the rule that turns an interval into a verdict."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
@@ -23,6 +23,11 @@ class Claim:
     side: str  # "above" or "below" the threshold
     threshold: float = 0.0
     reported: float | None = None
+    reported_on: dict[str, float] = field(default_factory=dict, hash=False)
+
+    def on(self, data: str) -> "Claim":
+        """With the figure for that data set, whose name ends before any parenthesis."""
+        return replace(self, reported=self.reported_on.get(data.partition(" (")[0], self.reported))
 
 
 @dataclass(frozen=True)
@@ -63,7 +68,7 @@ def all_claims() -> dict[str, Claim]:
 def judge(evidence: Evidence, profile: str) -> list[Verdict]:
     """A row for each piece of evidence on a claim in the ledger, in the ledger's order."""
     return [
-        Verdict(claim, profile, data, measured)
+        Verdict(claim.on(data), profile, data, measured)
         for claim in all_claims().values()
         for (claim_id, data), measured in evidence.items()
         if claim_id == claim.id

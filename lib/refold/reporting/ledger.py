@@ -32,5 +32,5 @@ def verdicts(studies: dict[str, Study], profile: str) -> list[Verdict]:
     return [
         row
         for claim in all_claims().values()
-        for row in [r for r in rows if r.claim == claim] or [Verdict(claim, profile)]
+        for row in [r for r in rows if r.claim.id == claim.id] or [Verdict(claim, profile)]
     ]

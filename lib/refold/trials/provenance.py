@@ -20,6 +20,7 @@ _LIBRARIES = (
     "timm",
     "rasterio",
     "cvxpy",
+    "mitsuba",
 )
 
 

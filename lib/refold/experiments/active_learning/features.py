@@ -2,7 +2,6 @@
 
 import hashlib
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -12,8 +11,8 @@ from refold.datasets import sources
 from refold.datasets.images import ImageSet
 from refold.experiments.active_learning.config import HeadsConfig
 from refold.experiments.active_learning.learner import resized
+from refold.experiments.resnet import pretrained
 from refold.experiments.trial import Context
-from refold.project import UserError
 
 _VERSION = 1  # raise it when a change alters the features
 
@@ -49,7 +48,7 @@ def _computed(config: HeadsConfig, images: ImageSet, device: str) -> np.ndarray:
     splits = [torch.from_numpy(split.pixels) for split in (images.train, images.test)]
     if config.backbone == "pixels":
         return torch.cat(splits).flatten(1).float().numpy()
-    model = _pretrained(config.backbone).eval().to(device, memory_format=torch.channels_last)
+    model = pretrained(config.backbone).eval().to(device, memory_format=torch.channels_last)
     mean, spread = (
         255 * torch.tensor(model.pretrained_cfg[name], device=device)[:, None, None]
         for name in ("mean", "std")
@@ -61,15 +60,3 @@ def _computed(config: HeadsConfig, images: ImageSet, device: str) -> np.ndarray:
         features[done : done + len(batch)] = model(inputs).cpu().numpy()
         done += len(batch)
     return features
-
-
-def _pretrained(name: str) -> Any:
-    import timm
-
-    try:
-        return timm.create_model(name, pretrained=True, num_classes=0)
-    except OSError as error:
-        raise UserError(
-            f"this run needs the weights of timm/{name} (47 MB), and could not get them from "
-            f"https://huggingface.co/timm/{name}: {error}"
-        ) from None

@@ -6,10 +6,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from refold.experiments.resnet import resnet18
 from refold.experiments.trial import PREFIX_EPOCHS, Context, Experiment, Metrics, rounded
-from refold.experiments.wildfire import models
 from refold.experiments.wildfire.config import PolicyConfig
 from refold.experiments.wildfire.task import Task, build_task, partition
+from refold.experiments.wildfire.unet import UNet
 from refold.folding import simplex
 from refold.folding.inputs import Floats, Ints
 
@@ -83,8 +84,8 @@ def _model(config: PolicyConfig, n_channels: int, n_actions: int, labels: Tensor
     direct = config.method == "direct"
     n_outputs = n_actions if direct else int(labels.max()) + 1
     if config.model == "unet":
-        return models.UNet(n_channels, n_outputs, config.width, None if direct else labels)
-    return models.resnet18(n_channels, n_outputs, config.width)
+        return UNet(n_channels, n_outputs, config.width, None if direct else labels)
+    return resnet18(n_channels, n_outputs, config.width)
 
 
 def _train(

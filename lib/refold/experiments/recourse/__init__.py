@@ -1,0 +1,1 @@
+"""RecourseNet's table and figures, with the controls that the paper lacks."""

@@ -1,8 +1,15 @@
 """Where the book's own files are, and the error for whatever a user can mend."""
 
+import json
+import shlex
+from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
 
-ROOT = Path(__file__).resolve().parents[2]
+PACKAGE = Path(__file__).resolve().parent
+INSTALLED = (PACKAGE / "_files").is_dir()  # a wheel carries the book there; a checkout does not
+ROOT = PACKAGE / "_files" if INSTALLED else PACKAGE.parents[1]
 DATA = ROOT / "data"
 RECORDED = DATA / "results"
 
@@ -11,9 +18,21 @@ class UserError(ValueError):
     """The command line shows this as a message, without a traceback."""
 
 
-def require_checkout() -> None:
-    if not (DATA / "claims.yml").exists():
-        raise UserError(
-            "this command needs the book's files: clone the repository and install it there "
-            "with: pip install -e '.[book]'"
-        )
+def install_record() -> dict[str, Any]:
+    """What pip noted of where this copy came from (PEP 610)."""
+    try:
+        return json.loads(distribution("refold").read_text("direct_url.json") or "{}")
+    except PackageNotFoundError:
+        return {}
+
+
+def install_command(extra: str) -> str:
+    """The command that adds an extra to this copy. The name on PyPI is not ours."""
+    if not INSTALLED:
+        return shlex.join(["pip", "install", "-e", f"{ROOT}[{extra}]"])
+    record = install_record()
+    if not urlsplit(record.get("url", "")).scheme:
+        return f"pip install '.[{extra}]'   (in a clone of Refold)"
+    address, vcs = record["url"], record.get("vcs_info")
+    address = f"{vcs['vcs']}+{address}@{vcs['commit_id']}" if vcs else address
+    return shlex.join(["pip", "install", f"refold[{extra}] @ {address}"])

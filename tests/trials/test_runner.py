@@ -9,7 +9,7 @@ import toy
 from refold.datasets.sources import MissingData
 from refold.experiments.wildfire.plan import plan
 from refold.project import UserError
-from refold.trials import provenance, runner, store
+from refold.trials import execution, provenance, store
 from refold.trials.recording import record
 from refold.trials.runner import run_trials
 from refold.trials.settings import settings
@@ -17,7 +17,7 @@ from refold.trials.settings import settings
 
 @pytest.fixture
 def serial(monkeypatch):
-    monkeypatch.setattr(runner, "cpu_count", lambda: 1)
+    monkeypatch.setattr(execution, "cpu_count", lambda: 1)
 
 
 def origins(trials, run):
@@ -104,7 +104,7 @@ def test_recording_needs_a_clean_commit_and_users_never_overwrite_it(run, monkey
 def test_parallel_trials_run_elsewhere_and_equal_serial_ones(run, monkeypatch):
     trials, run = plan("quick")["table"][:2], replace(run, fresh=True, device="cpu")
     *parallel, toy_result = run_trials(trials + toy.trials(), run)
-    monkeypatch.setattr(runner, "cpu_count", lambda: 1)
+    monkeypatch.setattr(execution, "cpu_count", lambda: 1)
     assert [r.metrics for r in run_trials(trials, run)] == [r.metrics for r in parallel]
     assert toy_result.metrics["timings"]["process"] != os.getpid()
 

@@ -7,10 +7,10 @@ from refold.experiments.amortization import plan as amortization
 from refold.experiments.objectives import plan as objectives
 from refold.experiments.recourse import plan as recourse
 from refold.experiments.speed import plan as speed
-from refold.experiments.trial import Experiment, Plan, Profile, trials_of
+from refold.experiments.trial import Experiment, Plan, trials_of
 from refold.experiments.wildfire import plan as wildfire
 
-PLANS: dict[str, Callable[[Profile], Plan]] = {
+PLANS: dict[str, Callable[..., Plan]] = {
     "folding": objectives.folding_plan,
     "wildfire": wildfire.plan,
     "active_learning": active_learning.plan,

@@ -1,1 +1,1 @@
-"""The result store, provenance, and running trials on the local cores."""
+"""The result store, provenance, and running trials locally or on a cluster."""

@@ -1,14 +1,16 @@
 """The code, libraries and hardware behind a result."""
 
+import hashlib
 import os
 import platform
 import subprocess
 from contextlib import suppress
+from functools import cache
 from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-from refold.project import ROOT
+from refold.project import INSTALLED, PACKAGE, ROOT, install_record
 
 _LIBRARIES = (
     "refold",
@@ -26,6 +28,9 @@ _LIBRARIES = (
 
 def code_state() -> dict[str, Any]:
     """The commit, and whether anything but recorded results differs from it."""
+    if INSTALLED:
+        commit = install_record().get("vcs_info", {}).get("commit_id")
+        return {"commit": commit, "clean": commit is not None}
     try:
         commit = _git("rev-parse", "HEAD")
         changes = _git("status", "--porcelain", "--", ".", ":!data/results")
@@ -34,7 +39,22 @@ def code_state() -> dict[str, Any]:
     return {"commit": commit, "clean": not changes}
 
 
-def environment(device: str) -> dict[str, Any]:
+@cache
+def code_digest() -> str:
+    """Tells whether two machines run the same library."""
+    paths = [
+        path
+        for path in sorted(PACKAGE.rglob("*.py"))
+        if "_files" not in path.relative_to(PACKAGE).parts
+    ]
+    return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()
+
+
+def origin(device: str) -> dict[str, Any]:
+    return code_state() | _environment(device)
+
+
+def _environment(device: str) -> dict[str, Any]:
     versions = {"python": platform.python_version()}
     for name in _LIBRARIES:
         with suppress(PackageNotFoundError):

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from refold.experiments.catalog import PLANS
 from refold.experiments.trial import Trial, trials_of
-from refold.project import UserError
+from refold.project import INSTALLED, UserError
 from refold.trials import provenance
 from refold.trials.runner import run_trials
 from refold.trials.settings import Settings
@@ -13,6 +13,10 @@ from refold.trials.store import Result
 
 def record(trials: list[Trial], settings: Settings) -> list[Result]:
     """Run those of `trials` that are not recorded yet. Never reuses a user's own results."""
+    if INSTALLED:
+        raise UserError(
+            "results are recorded in a clone of the repository, not in an installed copy"
+        )
     code = provenance.code_state()
     if not code["clean"]:
         raise UserError("results are recorded only from a clean commit; commit your changes first")

@@ -1,26 +1,21 @@
-"""Load the trials that are stored, and run the rest in parallel on the local cores."""
+"""Load the trials that are stored, and run the rest."""
 
 import sys
-import time
-import traceback
 from collections.abc import Iterator
-from dataclasses import replace
-from datetime import UTC, datetime
+from contextlib import contextmanager
 from pathlib import Path
 
-import torch
-from joblib import Parallel, cpu_count, delayed
-from threadpoolctl import threadpool_limits
+from filelock import FileLock, Timeout
 from tqdm import tqdm
 
 from refold.datasets import sources
-from refold.experiments.trial import Context, Metrics, Plan, Trial, trials_of
+from refold.experiments.trial import Context, Plan, Trial, trials_of
 from refold.project import UserError
-from refold.trials import provenance, store
-from refold.trials.settings import Settings
+from refold.trials import estimate, provenance, store
+from refold.trials.cluster import run_on_cluster
+from refold.trials.execution import Outcome, run_locally
+from refold.trials.settings import Settings, available_device
 from refold.trials.store import Identity, Result, Study
-
-Outcome = tuple[Metrics, float] | str  # metrics and seconds, or why the trial failed
 
 
 def stored(trial: Trial, settings: Settings) -> Result | None:
@@ -40,35 +35,75 @@ def stored(trial: Trial, settings: Settings) -> Result | None:
 def run_trials(trials: list[Trial], settings: Settings) -> list[Result]:
     """A result for each distinct trial, in order. Each is stored as soon as it ends."""
     results = {trial: None if settings.fresh else stored(trial, settings) for trial in trials}
-    missing = [trial for trial, result in results.items() if result is None]
-    if missing:
+    if missing := [trial for trial, result in results.items() if result is None]:
         require_data(missing, settings)
-        origin = provenance.code_state() | provenance.environment(settings.device)
-        identities = {trial: Identity.of(trial, settings.data_dir) for trial in missing}
-        shared = Context(settings.data_dir, settings.device, cache_dir=settings.cache_dir)
-        checkpoints = {
-            trial: identity.path(settings.checkpoint_dir).with_suffix(".safetensors")
-            for trial, identity in identities.items()
-        }
-        if settings.fresh:
-            for path in checkpoints.values():
-                _discard(path)
-        failures = []
-        for trial, outcome in compute(missing, shared, checkpoints):
+        print(estimate.announcement(missing, settings), file=sys.stderr)
+        results |= _computed(missing, settings)
+    return [result for result in results.values() if result is not None]
+
+
+def _computed(trials: list[Trial], settings: Settings) -> dict[Trial, Result]:
+    identities = {trial: Identity.of(trial, settings.data_dir) for trial in trials}
+    results, failures = {}, []
+    with _checkpoints(identities, settings) as checkpoints:
+        outcomes = _outcomes(trials, checkpoints, settings)
+        for trial, outcome in tqdm(outcomes, "trials", len(trials), unit="trial", mininterval=2):
             if isinstance(outcome, str):
                 failures.append(f"{trial.config} with seed {trial.seed}: {outcome}")
                 continue
-            metrics, seconds = outcome
-            ended = {"seconds": round(seconds, 2), "date": datetime.now(UTC).date().isoformat()}
-            results[trial] = result = Result(identities[trial], metrics, origin | ended)
-            store.write(result, settings.results_dir)
-            _discard(checkpoints[trial])
-        if failures:
-            raise UserError(
-                f"{len(failures)} of {len(missing)} trials failed; the others are stored. "
-                f"The first was {failures[0]}"
+            results[trial] = Result(identities[trial], *outcome)
+            store.write(results[trial], settings.results_dir)
+            if trial in checkpoints:
+                _discard(checkpoints[trial])
+    if failures:
+        raise UserError(
+            f"{len(failures)} of {len(trials)} trials failed; the others are stored. "
+            f"The first was {failures[0]}"
+        )
+    return results
+
+
+def _outcomes(
+    trials: list[Trial], checkpoints: dict[Trial, Path], settings: Settings
+) -> Iterator[tuple[Trial, Outcome]]:
+    """Timed trials stay here even with a scheduler, since they need a machine to themselves."""
+    if remote := [trial for trial in trials if settings.scheduler and not trial.experiment.timed]:
+        yield from run_on_cluster(remote, settings)
+    if local := [trial for trial in trials if not settings.scheduler or trial.experiment.timed]:
+        device = available_device(settings.device)
+        origin = provenance.origin(device)
+        contexts = {
+            trial: Context(
+                settings.data_dir, device, False, settings.cache_dir, checkpoints.get(trial)
             )
-    return [result for result in results.values() if result is not None]
+            for trial in local
+        }
+        for trial, outcome in run_locally(contexts):
+            yield trial, outcome if isinstance(outcome, str) else (outcome[0], origin | outcome[1])
+
+
+@contextmanager
+def _checkpoints(
+    identities: dict[Trial, Identity], settings: Settings
+) -> Iterator[dict[Trial, Path]]:
+    """Where each trial keeps its state. Of runs into one folder, only the first does."""
+    settings.checkpoint_dir.mkdir(parents=True, exist_ok=True)
+    lock, paths = FileLock(settings.checkpoint_dir / ".lock", timeout=0), {}
+    try:
+        lock.acquire()
+        for trial, identity in identities.items():
+            paths[trial] = identity.path(settings.checkpoint_dir).with_suffix(".safetensors")
+            if settings.fresh:
+                _discard(paths[trial])
+    except Timeout:
+        print(
+            "Another run is using this output folder, so this one keeps no checkpoints.",
+            file=sys.stderr,
+        )
+    try:
+        yield paths
+    finally:
+        lock.release()
 
 
 def _discard(checkpoint: Path) -> None:
@@ -83,6 +118,13 @@ def run_plan(plan: Plan, settings: Settings) -> Study:
     return {part: [results[trial] for trial in wanted] for part, wanted in plan.items()}
 
 
+def unstored(trials: list[Trial], settings: Settings) -> list[Trial]:
+    """Those that a run would compute. Damaged files are left for that run to name."""
+    folders = () if settings.fresh else (settings.results_dir, settings.recorded_dir)
+    identities = {trial: Identity.of(trial, settings.data_dir) for trial in trials}
+    return [t for t, own in identities.items() if not any(own.path(f).exists() for f in folders)]
+
+
 def stored_plan(plan: Plan, settings: Settings) -> Study:
     """Run nothing. A part of the plan is empty unless all its trials are stored."""
     found = {part: [stored(trial, settings) for trial in wanted] for part, wanted in plan.items()}
@@ -94,39 +136,3 @@ def stored_plan(plan: Plan, settings: Settings) -> Study:
 def require_data(trials: list[Trial], settings: Settings) -> None:
     names = dict.fromkeys(name for trial in trials for name in trial.config.sources())
     sources.locate(tuple(names), settings.data_dir)
-
-
-def compute(
-    trials: list[Trial], context: Context, checkpoints: dict[Trial, Path]
-) -> Iterator[tuple[Trial, Outcome]]:
-    """Yield each trial as it ends. Timed trials go last and alone, and a GPU takes one at once."""
-    cores = cpu_count() if context.device == "cpu" else 1
-    with tqdm(total=len(trials), desc="trials", unit="trial", mininterval=2) as progress:
-        for timed, workers in ((False, cores), (True, 1)):
-            batch = [trial for trial in trials if trial.experiment.timed == timed]
-            pool = Parallel(
-                max(1, min(workers, len(batch))), return_as="generator_unordered", batch_size=1
-            )
-            jobs = (
-                delayed(_attempt)(k, trial, replace(context, checkpoint=checkpoints.get(trial)))
-                for k, trial in enumerate(batch)
-            )
-            for k, outcome in pool(jobs):
-                progress.update()
-                yield batch[k], outcome
-
-
-def _attempt(k: int, trial: Trial, context: Context) -> tuple[int, Outcome]:
-    """Run on one thread, so that the result does not depend on the number of cores."""
-    threads, start = torch.get_num_threads(), time.perf_counter()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1):
-            metrics = trial.experiment.run(trial.config, trial.seed, context)
-        return k, (metrics, time.perf_counter() - start)
-    except UserError as error:
-        return k, str(error)
-    except Exception:
-        return k, traceback.format_exc()
-    finally:
-        torch.set_num_threads(threads)

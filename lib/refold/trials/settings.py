@@ -1,13 +1,14 @@
 """The settings that every chapter and command shares."""
 
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
 
 from refold.experiments.trial import Profile, checked
-from refold.project import RECORDED, ROOT, UserError
+from refold.project import INSTALLED, RECORDED, ROOT, UserError
 
 
 @dataclass(frozen=True)
@@ -19,7 +20,8 @@ class Settings:
     cache_dir: Path
     checkpoint_dir: Path
     fresh: bool  # compute every trial, even one that is stored
-    device: str
+    device: str  # with a scheduler, each worker settles "auto" for itself
+    scheduler: str | None = None  # a dask.distributed scheduler's address
 
 
 def settings(
@@ -28,13 +30,16 @@ def settings(
     out_dir: str | Path | None = None,
     fresh: bool = False,
     device: str = "auto",
+    scheduler: str | None = None,
 ) -> Settings:
     """Check a notebook's or a command's parameters, and fill in what they leave open."""
     data_dir = data_dir or os.environ.get("REFOLD_DATA") or None
     data = None if data_dir is None else Path(data_dir).expanduser().resolve()
     if data is not None and not data.is_dir():
         raise UserError(f"the data folder {data} does not exist")
-    out = Path(out_dir).expanduser().resolve() if out_dir else ROOT / "_build"
+    out = Path(out_dir or (Path.cwd() if INSTALLED else ROOT) / "_build").expanduser().resolve()
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", checked("device", device, str)):
+        raise UserError(f"device must be auto, cpu, cuda or cuda:N, not {device!r}")
     if out.exists() and not out.is_dir():
         raise UserError(f"the output folder {out} is a file")
     return Settings(
@@ -45,11 +50,12 @@ def settings(
         cache_dir=out / "cache",
         checkpoint_dir=out / "checkpoints",
         fresh=checked("fresh", fresh, bool),
-        device=_device(checked("device", device, str)),
+        device=device if scheduler else available_device(device),
+        scheduler=checked("scheduler", scheduler or None, str | None),
     )
 
 
-def _device(name: str) -> str:
+def available_device(name: str) -> str:
     if name == "auto":
         return "cuda" if torch.cuda.is_available() else "cpu"
     if name == "cpu":

@@ -3,7 +3,8 @@
 import hashlib
 import json
 import uuid
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, fields
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -34,13 +35,20 @@ class Identity:
         return cls(
             trial.experiment.name,
             trial.experiment.version,
-            json.loads(json.dumps(asdict(trial.config))),
+            plain(asdict(trial.config)),
             sources.identity(trial.config.sources(), data_dir),
             trial.seed,
         )
 
+    @cached_property
+    def key(self) -> str:
+        return _digest(self.fields())[:16]
+
+    def fields(self) -> dict[str, Any]:
+        return {own.name: getattr(self, own.name) for own in fields(self)}
+
     def path(self, folder: Path) -> Path:
-        return folder / self.experiment / f"{_digest(vars(self))[:16]}.json"
+        return folder / self.experiment / f"{self.key}.json"
 
 
 @dataclass(frozen=True)
@@ -58,12 +66,21 @@ class Result:
 Study = dict[str, list[Result]]  # the results of a plan, in its named parts
 
 
+def plain(values: dict[str, Any]) -> dict[str, Any]:
+    """As they come back from a file: tuples become lists."""
+    return json.loads(json.dumps(values))
+
+
+def results_of(study: Study) -> list[Result]:
+    return [result for part in study.values() for result in part]
+
+
 def write(result: Result, folder: Path) -> Path:
     """Write atomically, so that a killed run leaves a whole file or none."""
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "identity": vars(result.identity),
+        "identity": result.identity.fields(),
         "provenance": result.provenance,
         "metrics": result.metrics,
     }

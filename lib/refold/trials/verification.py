@@ -7,11 +7,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
 from refold.experiments import catalog
 from refold.experiments.trial import Context, Trial
 from refold.trials import store
-from refold.trials.runner import compute, require_data
+from refold.trials.execution import run_locally
+from refold.trials.runner import require_data
 from refold.trials.settings import Settings
 from refold.trials.store import Identity, Result
 
@@ -69,7 +71,8 @@ def verify(
         else:
             runnable.append(trial)
     context = Context(settings.data_dir, "cpu", not full, settings.cache_dir)
-    for trial, outcome in compute(runnable, context, checkpoints={}):
+    outcomes = run_locally(dict.fromkeys(runnable, context))
+    for trial, outcome in tqdm(outcomes, "trials", len(runnable), unit="trial", mininterval=2):
         recorded = sample[trial]
         drift = [outcome] if isinstance(outcome, str) else differences(recorded.metrics, outcome[0])
         status, detail = ("failed", "; ".join(drift[:3])) if drift else ("ok", "reproduced")

@@ -75,9 +75,11 @@ def plan(
     }
     tasks = dict.fromkeys(_task(trial.config) for part in parts.values() for trial in part)
     maps = MapConfig(main.record, train_weeks=main.train_weeks, set_counts=counts)
+    every_count = replace(maps, set_counts=tuple(range(2, 11)))
     return parts | {
         "controls": over_seeds(controls.CONTROLS, tasks, 1),
         "maps": over_seeds(controls.MAPS, [maps], 1),
+        "explorer": over_seeds(controls.MAPS, [maps if profile == "quick" else every_count], 1),
     }
 
 

@@ -1,0 +1,57 @@
+"""How long trials will take, from the durations of stored ones like them."""
+
+from contextlib import suppress
+from dataclasses import asdict
+from statistics import median
+
+from refold.experiments.trial import Trial
+from refold.project import UserError
+from refold.trials import store
+from refold.trials.execution import local_workers
+from refold.trials.settings import Settings
+from refold.trials.store import Result
+
+_MOST_DIFFERENCES = 2  # in the config, for a stored trial to count as alike
+_LENGTHS = ("epochs", "rounds")  # a duration is scaled by their sum
+
+
+def seconds(trial: Trial, stored: list[Result]) -> float | None:
+    """The median over the stored trials of its experiment whose configs are nearest."""
+    config = store.plain(asdict(trial.config))
+    distances = [sum(r.config.get(name) != value for name, value in config.items()) for r in stored]
+    if not stored or (nearest := min(distances)) > _MOST_DIFFERENCES:
+        return None
+
+    def length(own: dict) -> float:
+        return sum(own.get(name, 0) for name in _LENGTHS) or 1
+
+    return median(
+        result.provenance["seconds"] * length(config) / length(result.config)
+        for result, distance in zip(stored, distances, strict=True)
+        if distance == nearest
+    )
+
+
+def announcement(trials: list[Trial], settings: Settings) -> str:
+    stored = {name: _stored(name, settings) for name in {t.experiment.name for t in trials}}
+    estimates = (seconds(trial, stored[trial.experiment.name]) for trial in trials)
+    known = [estimate for estimate in estimates if estimate is not None]
+    words = f"{len(trials)} trial{'s' * (len(trials) > 1)} to run"
+    if not known:
+        return f"{words}; none like them is recorded, so there is no estimate of the time."
+    workers = 1 if settings.scheduler else local_workers(settings.device)
+    total = max(sum(known) / workers, *known)
+    unit, size = ("h", 3600) if total > 5400 else ("min", 60) if total > 90 else ("s", 1)
+    where = "to share among the workers" if settings.scheduler else f"with {workers} at a time"
+    rest = f", and {len(trials) - len(known)} with no estimate" if len(known) < len(trials) else ""
+    rough = float(f"{total / size:.2g}")
+    return f"{words}: by recorded durations, about {rough:g} {unit} {where}{rest}."
+
+
+def _stored(experiment: str, settings: Settings) -> list[Result]:
+    results = []
+    for folder in (settings.results_dir, settings.recorded_dir):
+        for path in folder.glob(f"{experiment}/*.json"):
+            with suppress(UserError):  # whoever needs that trial names the damage
+                results.append(store.read(path, "resumed"))
+    return results

@@ -4,6 +4,7 @@ channels: [conda-forge, nodefaults]
 dependencies:
   - python=3.11
   - cvxpy>=1.6
+  - distributed>=2024.8
   - filelock>=3
   - hypothesis
   - ipykernel>=6.29

@@ -1,12 +1,30 @@
 # Every data source. `files` are patterns under the data folder. `sha256` is that of the copy behind
 # the recorded results: a third party's copy, never compared with the provider's own file.
+# `downloads` gives the address of each file that needs no account and no conversion.
 # No address here has been tried live.
 
 modis:
   title: NASA FIRMS MODIS Collection 6 fire detections, California, 2003 to 2018
   files: ["wildfire/modis*.csv", "wildfire/modis*.csv.gz"]
-  size: 0.5 MB as reduced and compressed
+  size: 0.5 MB as reduced and compressed; an estimated 150 MB for the whole United States
   address: https://firms.modaps.eosdis.nasa.gov/download/
+  downloads:
+    wildfire/modis_2003_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2003/modis_2003_United_States.csv
+    wildfire/modis_2004_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2004/modis_2004_United_States.csv
+    wildfire/modis_2005_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2005/modis_2005_United_States.csv
+    wildfire/modis_2006_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2006/modis_2006_United_States.csv
+    wildfire/modis_2007_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2007/modis_2007_United_States.csv
+    wildfire/modis_2008_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2008/modis_2008_United_States.csv
+    wildfire/modis_2009_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2009/modis_2009_United_States.csv
+    wildfire/modis_2010_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2010/modis_2010_United_States.csv
+    wildfire/modis_2011_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2011/modis_2011_United_States.csv
+    wildfire/modis_2012_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2012/modis_2012_United_States.csv
+    wildfire/modis_2013_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2013/modis_2013_United_States.csv
+    wildfire/modis_2014_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2014/modis_2014_United_States.csv
+    wildfire/modis_2015_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2015/modis_2015_United_States.csv
+    wildfire/modis_2016_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2016/modis_2016_United_States.csv
+    wildfire/modis_2017_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2017/modis_2017_United_States.csv
+    wildfire/modis_2018_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/modis/2018/modis_2018_United_States.csv
   terms: Open data
   credit: NASA FIRMS; copy from github.com/mikoontz/nighttime-fire-effects
   reduction: Only the Sierra Nevada ecoregion, and only confidence above 50
@@ -43,6 +61,8 @@ road_nodes:
   files: ["wildfire/cal.cnode"]
   size: 0.3 MB as cropped
   address: &roads https://users.cs.utah.edu/~lifeifei/SpatialDataset.htm
+  downloads:
+    wildfire/cal.cnode: https://users.cs.utah.edu/~lifeifei/research/tpq/cal.cnode
   terms: No licence is stated
   credit: &road_credit Li et al., SSTD 2005; copy from github.com/ElMagicoHD/OMP
   reduction: &road_reduction Cropped around the grid; main roads only, without Nevada
@@ -52,6 +72,8 @@ road_edges:
   files: ["wildfire/cal.cedge"]
   size: 0.3 MB as cropped
   address: *roads
+  downloads:
+    wildfire/cal.cedge: https://users.cs.utah.edu/~lifeifei/research/tpq/cal.cedge
   terms: No licence is stated
   credit: *road_credit
   reduction: *road_reduction
@@ -62,6 +84,9 @@ viirs:
   files: ["wildfire/firms/*.csv", "wildfire/firms/*.csv.gz"]
   size: about 54 MB a year
   address: https://firms.modaps.eosdis.nasa.gov/data/country/viirs-snpp/2020/viirs-snpp_2020_United_States.csv (and 2021)
+  downloads:
+    wildfire/firms/viirs-snpp_2020_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/viirs-snpp/2020/viirs-snpp_2020_United_States.csv
+    wildfire/firms/viirs-snpp_2021_United_States.csv: https://firms.modaps.eosdis.nasa.gov/data/country/viirs-snpp/2021/viirs-snpp_2021_United_States.csv
   terms: Open data
   credit: NASA FIRMS
 era5:
@@ -84,6 +109,8 @@ cifar100_train:
   files: ["cifar100/train-*.parquet"]
   size: about 120 MB
   address: &cifar https://huggingface.co/datasets/uoft-cs/cifar100
+  downloads:
+    cifar100/train-00000-of-00001.parquet: https://huggingface.co/datasets/uoft-cs/cifar100/resolve/main/cifar100/train-00000-of-00001.parquet
   terms: &cifar_terms No formal licence is known
   credit: &cifar_credit >-
     Krizhevsky (2009), collected with Nair and Hinton and labelled by paid students;
@@ -95,6 +122,8 @@ cifar100_test:
   files: ["cifar100/test-*.parquet"]
   size: about 24 MB
   address: *cifar
+  downloads:
+    cifar100/test-00000-of-00001.parquet: https://huggingface.co/datasets/uoft-cs/cifar100/resolve/main/cifar100/test-00000-of-00001.parquet
   terms: *cifar_terms
   credit: *cifar_credit
   reduction: *cifar_reduction
@@ -105,6 +134,8 @@ modelnet10:
   files: ["modelnet10/*.zip", "modelnet10/*.tar.xz", "modelnet10/**/*.off"]
   size: about 470 MB
   address: https://3dvision.princeton.edu/projects/2014/3DShapeNets/ModelNet10.zip
+  downloads:
+    modelnet10/ModelNet10.zip: https://3dvision.princeton.edu/projects/2014/3DShapeNets/ModelNet10.zip
   terms: Academic research only
   credit: >-
     Wu et al. (2015); labelled by Mechanical Turk workers; copy from github.com/DilumFernando/Test
@@ -122,6 +153,8 @@ speech_commands:
   files: ["speech_commands/*.tar.gz", "speech_commands/**/*.wav", "speech_commands/**/*.ogg"]
   size: about 2.4 GB
   address: https://storage.googleapis.com/download.tensorflow.org/data/speech_commands_v0.02.tar.gz
+  downloads:
+    speech_commands/speech_commands_v0.02.tar.gz: https://storage.googleapis.com/download.tensorflow.org/data/speech_commands_v0.02.tar.gz
   terms: CC BY 4.0
   credit: >-
     Warden (2018); recorded by volunteers and checked by crowd workers; copy from four GitHub
@@ -134,6 +167,9 @@ ham10000_images:
   files: ["ham10000/HAM10000_images*.zip", "ham10000/**/*.jpg"]
   size: about 2.8 GB
   address: &ham https://doi.org/10.7910/DVN/DBW86T
+  downloads:
+    ham10000/HAM10000_images_part_1.zip: https://dataverse.harvard.edu/api/access/datafile/3172585
+    ham10000/HAM10000_images_part_2.zip: https://dataverse.harvard.edu/api/access/datafile/3172584
   terms: &ham_terms CC BY-NC 4.0, as commonly stated
   credit: &ham_credit >-
     Tschandl, Rosendahl and Kittler (2018); diagnosed by pathologists and dermatologists;
@@ -145,6 +181,8 @@ ham10000_metadata:
   files: ["ham10000/HAM10000_metadata*"]
   size: under 1 MB
   address: *ham
+  downloads:
+    ham10000/HAM10000_metadata.tab: https://dataverse.harvard.edu/api/access/datafile/4338392
   terms: *ham_terms
   credit: *ham_credit
   reduction: The rows of those images

@@ -7,7 +7,16 @@ import sys
 from refold.project import ROOT
 
 METHODS = ["folding", "recourse"]
-LAYERS = ["project", "datasets", "experiments", "trials", "reporting", "publishing", "cli"]
+LAYERS = [
+    "project",
+    "datasets",
+    "experiments",
+    "trials",
+    "reporting",
+    "publishing",
+    "commands",
+    "cli",
+]
 
 
 def test_a_layer_imports_only_the_methods_and_earlier_layers():

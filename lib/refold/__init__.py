@@ -1,6 +1,7 @@
 """Merge the outcomes that a decision need not tell apart (ORIGAMI, Poli et al. 2023).
 
-The names in `__all__` and the `refold` command are the public interface. Subpackages are internal.
+The names in `__all__`, those of `refold.recourse` and the `refold` command are the public
+interface. Other subpackages are internal.
 """
 
 from refold.folding.api import fold, fold_costs

@@ -9,38 +9,140 @@ from typing import Annotated, Any
 
 import typer
 
-from refold.project import UserError, require_checkout
+from refold.project import UserError, install_command
 
-app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
+_STYLE: dict[str, Any] = {"no_args_is_help": True, "pretty_exceptions_enable": False}
+app = typer.Typer(
+    add_completion=False, help="Fold outcomes, ask for retakes, and build the book.", **_STYLE
+)
+recourse_app = typer.Typer(help="RecourseNet on your own images.", **_STYLE)
+app.add_typer(recourse_app, name="recourse")
 
+Command = Callable[..., None]
 Chapters = Annotated[list[str] | None, typer.Argument(help="Chapters; all when left out.")]
 Profile = Annotated[str, typer.Option(help="quick, standard or paper.")]
 Data = Annotated[Path | None, typer.Option(help="The data folder.", envvar="REFOLD_DATA")]
-Out = Annotated[Path | None, typer.Option(help="The output folder; _build in the checkout.")]
+Out = Annotated[Path | None, typer.Option(help="The output folder; _build when left out.")]
 Device = Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Send trials to this Dask scheduler.")
+]
+Seed = Annotated[int, typer.Option(min=0, help="Seeds every random draw.")]
 
 
-def _command(function: Callable[..., None]) -> Callable[..., None]:
-    """Register a command whose user errors end in a message and exit status 1."""
+def _needs(extra: str) -> Callable[[Command], Command]:
+    """End a command's user errors, and the lack of its extra, in a message and exit status 1."""
 
-    @wraps(function)
-    def guarded(*arguments: Any, **options: Any) -> None:
-        try:
-            require_checkout()
-            function(*arguments, **options)
-        except ModuleNotFoundError as error:
-            typer.echo(f"Error: {error}; in the checkout, run: pip install -e '.[book]'", err=True)
-            raise typer.Exit(1) from None
-        except (UserError, OSError) as error:
-            typer.echo(f"Error: {error}", err=True)
-            raise typer.Exit(1) from None
+    def guard(function: Command) -> Command:
+        @wraps(function)
+        def guarded(*arguments: Any, **options: Any) -> None:
+            try:
+                return function(*arguments, **options)
+            except ModuleNotFoundError as error:
+                message = f"this needs {error.name}; run: {install_command(extra)}"
+            except BrokenPipeError:  # such as `| head`, which Typer ends quietly
+                raise
+            except (UserError, OSError) as error:
+                message = str(error)
+            typer.echo(f"Error: {message}", err=True)
+            raise typer.Exit(1)
 
-    return guarded
+        return guarded
+
+    return guard
+
+
+@app.command()
+@_needs("plot")
+def fold(
+    file: Annotated[
+        Path, typer.Argument(help="CSV: a row an outcome, its name first; a column an action.")
+    ],
+    sets: Annotated[int, typer.Option(min=1, help="How many sets to fold into.")],
+    objective: Annotated[
+        str | None,
+        typer.Option(help="regret (the default), integral, max_increase, amortized or vertex."),
+    ] = None,
+    forecasts: Annotated[
+        Path | None, typer.Option(help="CSV: a row a predicted distribution, a column an outcome.")
+    ] = None,
+    tree: Annotated[Path | None, typer.Option(help="Save the fold tree here.")] = None,
+    plot: Annotated[Path | None, typer.Option(help="Draw it here: PNG, SVG or PDF.")] = None,
+    decimal: Annotated[str | None, typer.Option(help="point or comma, if unclear.")] = None,
+    seed: Seed = 0,
+) -> None:
+    """Fold a loss table, and print outcome,set,action as CSV."""
+    from refold.commands.fold import fold_file
+
+    fold_file(file, sets, objective, forecasts, tree, plot, decimal, seed)
+
+
+@recourse_app.command("fit")
+@_needs("recourse")
+def recourse_fit(
+    table: Annotated[Path, typer.Argument(help="CSV with file, object, label and setting.")],
+    model: Annotated[Path, typer.Argument(help="Where to save the model.")],
+    network: Annotated[str, typer.Option(help="The name of a timm network.")] = "resnet18",
+    pretrained: Annotated[
+        bool, typer.Option("--pretrained", help="Start from its published weights.")
+    ] = False,
+    size: Annotated[int, typer.Option(min=16, help="Images are resized to this square.")] = 64,
+    method: Annotated[str, typer.Option(help="greedy, one_shot or full.")] = "greedy",
+    epochs: Annotated[int, typer.Option(min=0, help="On all images.")] = 20,
+    rounds: Annotated[int, typer.Option(min=1, help="More epochs, with a subset.")] = 20,
+    budget: Annotated[
+        float, typer.Option(min=0, max=1, help="The share of training images to replace.")
+    ] = 0.1,
+    delta: Annotated[
+        float | None, typer.Option(min=0, max=1, help="0 teaches each class's best setting.")
+    ] = None,
+    learning_rate: Annotated[float, typer.Option(min=0, help="Adam's first.")] = 1e-3,
+    seed: Seed = 0,
+    device: Device = "auto",
+) -> None:
+    """Train a classifier, a recommender and a trigger."""
+    from refold.commands.recourse import fit_file
+
+    schedule = {"epochs": epochs, "rounds": rounds, "learning_rate": learning_rate}
+    choices = {"method": method, "budget": budget, "delta": delta, "seed": seed, "device": device}
+    fit_file(table, model, network, pretrained, size, **schedule, **choices)
+
+
+@recourse_app.command("advise")
+@_needs("recourse")
+def recourse_advise(
+    model: Annotated[Path, typer.Argument(help="A model from refold recourse fit.")],
+    table: Annotated[Path, typer.Argument(help="CSV with file and setting.")],
+    share: Annotated[float, typer.Option(min=0, max=1, help="The most to retake.")] = 1.0,
+) -> None:
+    """Print each image's prediction, and whether and how to retake it, as CSV."""
+    from refold.commands.recourse import advise_file
+
+    advise_file(model, table, share)
+
+
+@app.command("data")
+@_needs("trials")
+def data_sources(
+    name: Annotated[str | None, typer.Argument(help="The source to download and check.")] = None,
+    data: Data = None,
+    mirror: Annotated[
+        str | None, typer.Option(metavar="URL", help="Download from a copy of a data folder.")
+    ] = None,
+) -> None:
+    """List the data sources, or download and check one."""
+    from refold.commands.data import fetch, list_sources
+
+    folder = data.expanduser() if data else None
+    if name:
+        fetch(name, folder, mirror)
+    else:
+        list_sources(folder)
 
 
 # Typer has no repeatable option of two values, so `-p` arrives among the chapters.
 @app.command(context_settings={"ignore_unknown_options": True})
-@_command
+@_needs("book")
 def book(
     words: Annotated[
         list[str] | None,
@@ -54,6 +156,7 @@ def book(
     out: Out = None,
     fresh: Annotated[bool, typer.Option("--fresh", help="Compute stored trials again.")] = False,
     device: Device = "auto",
+    scheduler: Scheduler = None,
 ) -> None:
     """Run the notebooks and build the site."""
     from refold.publishing.build import build_book
@@ -61,12 +164,12 @@ def book(
     from refold.trials.settings import settings
 
     chapters, parameters = split_words(words or [])
-    site = build_book(chapters, parameters, settings(profile, data, out, fresh, device))
+    site = build_book(chapters, parameters, settings(profile, data, out, fresh, device, scheduler))
     typer.echo(f"The book is at {site / 'index.html'}")
 
 
 @app.command()
-@_command
+@_needs("book")
 def claims(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
     profile: Profile = "standard",
@@ -83,7 +186,7 @@ def claims(
 
 
 @app.command()
-@_command
+@_needs("book")
 def verify(
     data: Data = None,
     count: Annotated[int, typer.Option(min=1, help="Trials for each experiment and data set.")] = 2,
@@ -105,19 +208,12 @@ def verify(
 
 
 @app.command()
-@_command
+@_needs("book,cluster")
 def benchmark(out: Out = None) -> None:
-    """Time the objectives and the active-learning loop. Exits with 1 when a target is missed."""
-    from refold.experiments.catalog import PLANS
-    from refold.reporting.active_learning.tables import judged_throughput
-    from refold.reporting.speed import judged_targets
-    from refold.trials.runner import run_plan
-    from refold.trials.settings import settings
+    """Time every speed target. Exits with 1 when one is missed."""
+    from refold.commands.benchmark import judged
 
-    timed = {"folding": PLANS["speed"]("standard")["targets"]}
-    timed["loop"] = PLANS["active_learning"]("standard")["throughput"]
-    study = run_plan(timed, settings(out_dir=out, fresh=True))
-    rows = [*judged_targets(study["folding"]), judged_throughput(study["loop"])]
+    rows = judged(out)
     for row in rows:
         typer.echo(f"{row.verdict:8}{row.run}: {row.measured} (target: {row.target})")
     if any(row.verdict != "met" for row in rows):
@@ -125,24 +221,27 @@ def benchmark(out: Out = None) -> None:
 
 
 @app.command()
-@_command
+@_needs("book")
 def record(
     chapters: Chapters = None,
     profile: Profile = "standard",
     data: Data = None,
     device: Device = "auto",
+    scheduler: Scheduler = None,
 ) -> None:
     """For maintainers: run the trials that data/results lacks, and store them there."""
     from refold.trials import recording
     from refold.trials.settings import settings
 
-    results = recording.record_chapters(chapters or [], settings(profile, data, device=device))
+    results = recording.record_chapters(
+        chapters or [], settings(profile, data, device=device, scheduler=scheduler)
+    )
     added = sum(result.origin == "computed" for result in results)
     typer.echo(f"Recorded {added} trials; {len(results) - added} were there already.")
 
 
 @app.command("train-amortized")
-@_command
+@_needs("book")
 def train_amortized(
     file: Annotated[Path, typer.Argument(help="Where to write the weights, as JSON.")],
     device: Device = "auto",
@@ -156,6 +255,6 @@ def train_amortized(
     if not file.parent.is_dir():
         raise UserError(f"the folder {file.parent} does not exist")
     config, device = TrainingConfig(), settings(device=device).device
-    origin = provenance.code_state() | provenance.environment(device)
+    origin = provenance.origin(device)
     header = {"version": WEIGHTS_VERSION, "config": asdict(config), "provenance": origin}
     file.write_text(json.dumps(header | {"weights": train(config, device)}) + "\n")

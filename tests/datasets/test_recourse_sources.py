@@ -216,10 +216,10 @@ def test_skin_from_the_providers_two_parts(tmp_path):
 @pytest.mark.parametrize(
     ("row", "message"),
     [
-        ("HAM_3,ISIC_4,mole", "line 5, column dx: 'mole' is not one of"),
-        ("HAM_3,ISIC_3,nv", "line 5, column image_id: 'ISIC_3' is not new"),
-        ("HAM_2,ISIC_4,nv", "line 5, column dx: 'nv' is not the diagnosis"),
-        (",ISIC_4,nv", "line 5, column lesion_id"),
+        ("HAM_3,ISIC_4,mole", "row 5, column dx: 'mole' is not one of"),
+        ("HAM_3,ISIC_3,nv", "row 5, column image_id: 'ISIC_3' is not new"),
+        ("HAM_2,ISIC_4,nv", "row 5, column dx: 'nv' is not the diagnosis"),
+        (",ISIC_4,nv", "row 5, column lesion_id"),
     ],
 )
 def test_bad_metadata_is_placed(tmp_path, row, message):

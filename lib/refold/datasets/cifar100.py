@@ -41,11 +41,11 @@ def read(train_files: list[Path], test_files: list[Path]) -> ImageSet:
 
 
 def _split(files: list[Path]) -> LabelledImages:
-    pixels, labels = zip(*map(_file, files), strict=True)
+    pixels, labels = zip(*map(read_file, files), strict=True)
     return LabelledImages(np.concatenate(pixels), np.concatenate(labels))
 
 
-def _file(path: Path) -> tuple[np.ndarray, np.ndarray]:
+def read_file(path: Path) -> tuple[np.ndarray, np.ndarray]:
     try:
         table = pq.read_table(path).flatten()
     except (pa.ArrowException, OSError) as error:
@@ -60,10 +60,11 @@ def _file(path: Path) -> tuple[np.ndarray, np.ndarray]:
         if labels[row] not in range(len(CLASS_NAMES)):
             raise UserError(f"{where}: fine_label must be from 0 to 99, not {labels[row]!r}")
         try:
+            Image.open(BytesIO(encoded)).verify()  # its checksums, which decoding skips
             image = Image.open(BytesIO(encoded))
             if image.size != (SIZE, SIZE):
                 raise UserError(f"{where}: the image must be 32 by 32 pixels, not {image.size}")
             pixels[row] = np.asarray(image.convert("RGB"))
-        except (OSError, TypeError) as error:
+        except (OSError, SyntaxError, TypeError) as error:
             raise UserError(f"{where}: the image cannot be read: {error}") from None
     return pixels, np.array(labels, dtype=np.int64)

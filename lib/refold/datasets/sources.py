@@ -1,7 +1,7 @@
 """The manifest of data sources: where each one's files lie, their identity, and how to get them."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
@@ -20,6 +20,7 @@ class Source:
     credit: str
     reduction: str = ""  # how the copy behind the recorded results differs from the provider's
     sha256: str | None = None  # of that copy; None where no result is recorded
+    downloads: dict[str, str] = field(default_factory=dict)  # the address of each file that has one
 
 
 class MissingData(UserError):
@@ -32,16 +33,23 @@ def manifest() -> dict[str, Source]:
     return {name: Source(**entry) for name, entry in entries.items()}
 
 
-def _found(name: str, data_dir: Path | None) -> list[Path]:
+def found(name: str, data_dir: Path | None) -> list[Path]:
     if data_dir is None:
         return []
     return sorted({path for pattern in manifest()[name].files for path in data_dir.glob(pattern)})
 
 
+def state(name: str, data_dir: Path | None) -> str:
+    """It is "incomplete" when only some files of its download have arrived."""
+    if data_dir is None or not (paths := found(name, data_dir)):
+        return "missing"
+    expected = {data_dir / file for file in manifest()[name].downloads}
+    return "incomplete" if set(paths) < expected else "present"
+
+
 def locate(names: tuple[str, ...], data_dir: Path | None) -> dict[str, list[Path]]:
     """Each source's files, or an error that says how to get all those that are missing."""
-    found = {name: _found(name, data_dir) for name in names}
-    missing = [manifest()[name] for name in names if not found[name]]
+    missing = [manifest()[name] for name in names if state(name, data_dir) != "present"]
     if missing:
         where = f"{data_dir} lacks" if data_dir else "No data folder was given, and this run needs"
         wanted = "".join(
@@ -51,14 +59,14 @@ def locate(names: tuple[str, ...], data_dir: Path | None) -> dict[str, list[Path
         )
         raise MissingData(
             f"{where}:{wanted}\nPut these in one folder and name it with --data DIR or "
-            f"REFOLD_DATA. The profile 'quick' needs no data."
+            f"REFOLD_DATA. `refold data` can download most, and the profile 'quick' needs none."
         )
-    return found
+    return {name: found(name, data_dir) for name in names}
 
 
 def identity(names: tuple[str, ...], data_dir: Path | None) -> dict[str, str | None]:
     """Each source's checksum: of the user's files where they exist, else the manifest's."""
-    return {name: _checksum(_found(name, data_dir)) or manifest()[name].sha256 for name in names}
+    return {name: _checksum(found(name, data_dir)) or manifest()[name].sha256 for name in names}
 
 
 def _checksum(paths: list[Path]) -> str | None:

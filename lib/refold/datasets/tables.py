@@ -1,9 +1,5 @@
 """Read named columns from a delimited file, as providers write it and as spreadsheets resave it."""
 
-import csv
-import gzip
-import zlib
-from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -11,10 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from refold.datasets.delimited import SAMPLE, read_rows
 from refold.project import UserError
 
-_SEPARATORS = ",;\t|"
-_HEADER_SEARCH = 50  # lines
 _DAY_FIRST = ("%d-%m-%Y", "%d-%m-%y")
 _MONTH_FIRST = ("%m-%d-%Y", "%m-%d-%y")
 _UNAMBIGUOUS = ("%Y-%m-%d", "%Y%m%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d-%Y", "%d-%b-%y")
@@ -23,7 +18,7 @@ _UNAMBIGUOUS = ("%Y-%m-%d", "%Y%m%d", "%d-%b-%Y", "%d-%B-%Y", "%b-%d-%Y", "%B-%d
 @dataclass(frozen=True)
 class Table:
     path: Path
-    cells: pd.DataFrame  # text, indexed by line number
+    cells: pd.DataFrame  # text, indexed by row number
 
     def numbers(
         self, name: str, decimal_comma: bool, low: float = -np.inf, high: float = np.inf
@@ -61,51 +56,46 @@ class Table:
 
     def require(self, valid: np.ndarray | pd.Series, name: str, expected: str) -> None:
         if not valid.all():
-            line = self.cells.index[np.argmin(valid)]
-            value = self.cells.at[line, name]
-            raise UserError(f"{self.path}, line {line}, column {name}: {value!r} is not {expected}")
+            row = self.cells.index[np.argmin(valid)]
+            value = self.cells.at[row, name]
+            raise UserError(f"{self.path}, row {row}, column {name}: {value!r} is not {expected}")
 
 
-def read_table(path: Path, required: tuple[str, ...], optional: tuple[str, ...] = ()) -> Table:
-    """Columns match in any letter case. Titles above the header and empty rows are skipped."""
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig", errors="replace", newline="") as file:
-            header_line, separator, header = _find_header(file, path, required)
-            wanted = {name: header.index(name) for name in required + optional if name in header}
-            if twice := [name for name in wanted if header.count(name) > 1]:
-                raise UserError(f"{path}, line {header_line}: column {twice[0]} occurs twice")
-            reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=True)
-            rows = {}
-            for row in reader:
-                line = header_line + reader.line_num
-                if not "".join(row).strip():
-                    continue
-                if len(row) <= max(wanted.values()) or "".join(row[len(header) :]).strip():
-                    raise UserError(
-                        f"{path}, line {line}: {len(row)} cells under a header of {len(header)}"
-                    )
-                rows[line] = [row[k].strip() for k in wanted.values()]
-    except (OSError, EOFError, csv.Error, zlib.error) as error:
-        raise UserError(f"{path} cannot be read: {error}") from None
-    if not rows:
+def read_table(
+    path: Path, required: tuple[str, ...], optional: tuple[str, ...] = (), errors: str = "replace"
+) -> Table:
+    """Columns match in any letter case. Titles above the header and empty rows are skipped.
+
+    `errors` says what becomes of bytes that are not UTF-8, which matters only for names.
+    """
+
+    def named(cells: list[str]) -> list[str]:
+        return ["_".join(cell.lower().split()) for cell in cells]
+
+    def matches(cells: list[str]) -> int:
+        return len(set(required).intersection(named(cells)))
+
+    _, rows = read_rows(path, lambda sample: max(map(matches, sample), default=0), errors)
+    best: list[str] = []
+    for header_row, cells in islice(rows, SAMPLE):  # noqa: B007
+        if matches(best := max(best, cells, key=matches)) == len(required):
+            break
+    header = named(best)
+    if missing := [name for name in required if name not in header]:
+        raise UserError(
+            f"{path} has no column {', '.join(missing)}; it must be UTF-8 CSV with a header that "
+            f"names {', '.join(required)}"
+        )
+    wanted = {name: header.index(name) for name in required + optional if name in header}
+    if twice := [name for name in wanted if header.count(name) > 1]:
+        raise UserError(f"{path}, row {header_row}: column {twice[0]} occurs twice")
+    kept = {}
+    for row, cells in rows:
+        if len(cells) > len(header):
+            raise UserError(
+                f"{path}, row {row}: {len(cells)} cells under a header of {len(header)}"
+            )
+        kept[row] = [cells[k] if k < len(cells) else "" for k in wanted.values()]
+    if not kept:
         raise UserError(f"{path} has a header but no rows")
-    return Table(path, pd.DataFrame(list(rows.values()), list(rows), list(wanted), dtype=str))
-
-
-def _find_header(
-    lines: Iterator[str], path: Path, required: tuple[str, ...]
-) -> tuple[int, str, list[str]]:
-    fewest_missing = list(required)
-    for number, line in enumerate(islice(lines, _HEADER_SEARCH), start=1):
-        for separator in _SEPARATORS:
-            cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-            names = ["_".join(cell.lower().split()) for cell in cells]
-            missing = [name for name in required if name not in names]
-            if not missing:
-                return number, separator, names
-            fewest_missing = min(fewest_missing, missing, key=len)
-    raise UserError(
-        f"{path} has no column {', '.join(fewest_missing)}; it must be UTF-8 CSV with a header "
-        f"that names {', '.join(required)}"
-    )
+    return Table(path, pd.DataFrame(list(kept.values()), list(kept), list(wanted), dtype=str))

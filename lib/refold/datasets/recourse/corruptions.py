@@ -57,12 +57,21 @@ def _picture(image: np.ndarray) -> Image.Image:
     return Image.fromarray(np.round(255 * image.clip(0, 1)).astype(np.uint8))
 
 
-KINDS = (_noise, _fog, _frost, _brightness, _elastic, _pixelation, _jpeg)
+KINDS = {
+    "noise": _noise,
+    "fog": _fog,
+    "frost": _frost,
+    "brightness": _brightness,
+    "elastic": _elastic,
+    "pixelation": _pixelation,
+    "JPEG": _jpeg,
+}
 
 
 def corrupted(view: np.ndarray, kind: int, rng: np.random.Generator) -> np.ndarray:
     """`view` is (3, size, size) of uint8."""
-    return np.asarray(_picture(KINDS[kind](view.transpose(1, 2, 0) / 255, rng))).transpose(2, 0, 1)
+    spoilt = list(KINDS.values())[kind](view.transpose(1, 2, 0) / 255, rng)
+    return np.asarray(_picture(spoilt)).transpose(2, 0, 1)
 
 
 def with_corruptions(objects: Objects, spoilt: np.ndarray, seed: int) -> Objects:

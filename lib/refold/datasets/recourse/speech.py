@@ -5,7 +5,7 @@ the time axis, and the power of a recorded noise is added. That is what an ideal
 time stretcher would give, without a vocoder's artefacts.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from io import BytesIO
 from itertools import product
@@ -46,9 +46,27 @@ def read(files: list[Path], wanted: frozenset[str], size: int, seed: int) -> Obj
     noises = [noise for noise in noises if noise.shape[1] >= _FRAMES and noise.any()]
     if not noises:
         raise UserError(f"{files[0].parent} lacks the recordings of {_NOISES}")
+    return _objects(names, lambda name: decoded(found[name], name), noises, size, seed)
 
+
+def generated(size: int) -> Objects:
+    """One made-up vowel of rising pitch, in white noise: a picture of the settings."""
+    t = np.arange(RATE) / RATE
+    voice = sum(np.sin(2 * np.pi * k * (220 * t + 150 * t**2)) / k**2 for k in range(1, 12))
+    sound = voice * np.exp(-(((t - 0.5) / 0.2) ** 4))
+    noise = mel(power(np.random.default_rng(0).normal(size=3 * RATE)), 0)
+    return _objects(["vowel/generated"], lambda _: sound, [noise], size, 0)
+
+
+def _objects(
+    names: list[str],
+    sound_of: Callable[[str], np.ndarray],
+    noises: list[np.ndarray],
+    size: int,
+    seed: int,
+) -> Objects:
     def capture(k: int, settings: Sequence[int]) -> np.ndarray:
-        sound = decoded(found[names[k]], names[k])[:RATE]
+        sound = sound_of(names[k])[:RATE]
         clip = power(np.pad(sound, (0, RATE - len(sound))))
         pitched = [mel(clip, semitones) for semitones in SEMITONES]
         views = []

@@ -1,0 +1,1 @@
+"""What the `refold` commands do. `cli.py` declares them."""

@@ -17,6 +17,8 @@ sphinx:
     extensions:
       - jupyter_book
       - myst_nb
+      - sphinx.ext.autodoc
+      - sphinx.ext.napoleon
       - sphinx_book_theme
       - sphinx_comments
       - sphinx_copybutton
@@ -25,12 +27,16 @@ sphinx:
       - sphinx_togglebutton
       - sphinxcontrib.bibtex
       - sphinx-mathjax-offline
+    autodoc_member_order: bysource
+    autodoc_typehints: none
+    default_role: literal
     bibtex_reference_style: author_year
     myst_heading_anchors: 3
     nb_render_markdown_format: myst
     nb_output_stderr: error
     html_static_path: [book/_static]
     html_css_files: [refold.css]
+    html_js_files: [widgets.js, simplex.js, fire-map.js]
     html_theme_options:
       # Without these a phone has no contents menu.
       navbar_persistent: []

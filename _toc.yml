@@ -4,6 +4,9 @@ parts:
   - caption: Verdicts
     chapters:
       - file: notebooks/claims
+      - file: book/contents
+      - file: book/deviations
+      - file: book/status
   - caption: ORIGAMI
     chapters:
       - file: notebooks/folding
@@ -12,11 +15,23 @@ parts:
       - file: notebooks/objectives
       - file: notebooks/amortization
       - file: notebooks/speed
-  - caption: Guide
+  - caption: RecourseNet
+    chapters:
+      - file: notebooks/recourse
+      - file: notebooks/retakes
+  - caption: Use the methods
+    chapters:
+      - file: notebooks/fold_tutorial
+      - file: notebooks/retake_tutorial
+      - file: book/guide/own-data
+      - file: book/guide/library
+      - file: book/guide/recourse
+      - file: book/guide/api
+  - caption: Rerun the book
     chapters:
       - file: book/guide/running
-      - file: book/guide/library
       - file: book/guide/data
+      - file: book/guide/cluster
       - file: book/guide/trials
       - file: book/guide/maintaining
       - file: book/references

@@ -7,6 +7,7 @@
 #   threshold  0 when left out
 #   reported   the paper's figure for that quantity, where it gives one
 #   reported_on  the same, by data set
+#   headline   whether the front page leads with it
 
 - id: folding.entropy_rises
   where: Proposition 1
@@ -49,6 +50,7 @@
 
 # The paper's loss is unpublished, so its differences in loss are on a scale that may not be ours.
 - id: wildfire.beats_random_5
+  headline: true
   where: Table 5.1
   statement: ORIGAMI (5) loses less than a random action
   test: Test loss of a random action less that of ORIGAMI (5)
@@ -73,6 +75,7 @@
   side: above
   reported: 0.03
 - id: wildfire.beats_location_5
+  headline: true
   where: Table 5.1
   statement: ORIGAMI (5) loses less than location predict
   test: Test loss of location predict less that of ORIGAMI (5)
@@ -129,6 +132,7 @@
 
 # Accuracies are shares of the test images after the last epoch. Each model has its own worst classes.
 - id: active_learning.beats_random
+  headline: true
   where: Table 5.2
   statement: ORIGAMI acquisition beats random
   test: Accuracy of ORIGAMI less that of random acquisition
@@ -165,6 +169,7 @@
   side: above
 
 - id: amortized.accurate_when_small
+  headline: true
   where: Section 5.3
   statement: The dense network is accurate below 8 outcomes
   test: The share of best folds found, averaged over the C below 8
@@ -208,6 +213,7 @@
 # the mean with 20, 40, 60 and 80% retaken. Figures taken from the paper's Figures 4 and 5 are partly
 # model-read from its plots, to about 0.005.
 - id: recourse.retaking_helps
+  headline: true
   where: Figure 4
   statement: Retaking a view as recommended raises accuracy
   test: The greedy classifier's accuracy at full recourse less that with no retake
@@ -220,6 +226,7 @@
   side: above
   reported_on: &table {Shapes-Large: 0.0521, Shapes-Small: 0.1116, Speech: 0.1391, Skin: 0.122}
 - id: recourse.greedy_beats_full_at_equal_epochs
+  headline: true
   where: Classifier table
   statement: Greedy training beats full-data training at equal epochs
   test: Accuracy at full recourse, the greedy classifier's less that of the base model trained as long
@@ -232,6 +239,7 @@
   side: above
   reported_on: {Shapes-Large: 0.0451, Shapes-Small: 0.0858, Speech: 0.111, Skin: 0.0773}
 - id: recourse.recommender_beats_constant
+  headline: true
   where: Figure 5
   statement: The recommender beats a constant setting
   test: >-
@@ -254,7 +262,23 @@
   reported_on:
     {Shapes-Large: 0.0665, Shapes-Small: 0.1143, Speech: 0.1075, Skin: 0.1225, Synthetic: 0.0025}
 - id: recourse.trigger_beats_confidence
+  headline: true
   where: Figure 4
   statement: The trigger beats confidence on the same classifier
   test: The greedy classifier's accuracy along the curve, by gain less by confidence
+  side: above
+- id: recourse.classifier_wins_its_control
+  where: Refold
+  statement: Greedy training wins a task built for it
+  test: That of recourse.greedy_beats_full_at_equal_epochs, on the planted task
+  side: above
+- id: recourse.recommender_wins_its_control
+  where: Refold
+  statement: The recommender wins a task built for it
+  test: That of recourse.recommender_beats_constant, on the planted task
+  side: above
+- id: recourse.trigger_wins_its_control
+  where: Refold
+  statement: The trigger wins a task built for it
+  test: That of recourse.trigger_beats_confidence, on the planted task
   side: above

@@ -20,6 +20,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 seeds: int = None  # None leaves a value to the profile
 epochs: int = None
 n_sets: int = None
@@ -29,16 +30,18 @@ depth: int = None
 augmentation: str = None  # "none" or "crop_and_flip"
 
 # %% tags=["hide-input"]
-from refold.experiments.active_learning.plan import plan
 from refold.reporting import claims, text
 from refold.reporting.active_learning import figures, tables
 from refold.reporting.active_learning.evidence import evidence
-from refold.trials.runner import run_plan
+from refold.reporting.page import Page
 from refold.trials.settings import settings
 
-run = settings(profile, data_dir, out_dir, fresh, device)
-trials = plan(run.profile, seeds, epochs, n_sets, objective, width, depth, augmentation)
-study = run_plan(trials, run)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+protocol = dict(seeds=seeds, epochs=epochs, n_sets=n_sets, objective=objective)
+page = Page(
+    "active_learning", run, protocol | dict(width=width, depth=depth, augmentation=augmentation)
+)
+study = page.study()
 verdicts = claims.judge(evidence(study), run.profile)
 text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(study))
 
@@ -77,16 +80,28 @@ text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(st
 # worst classes are those on which its own test accuracy is lowest.
 
 # %% tags=["remove-input"]
-tables.table_5_2(study)
+page.text(tables.table_5_2(study))
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Test accuracy as labels arrive, with 95% intervals over seeds. The paper's claim is that ORIGAMI ends highest, and random lowest. The right panel is the second study, below.", "name": "fig-learning"}, "image": {"alt": "Learning curves of four strategies in two studies"}}
-figures.learning_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    figures.learning_figure(study),
+    "Test accuracy as labels arrive, with 95% intervals over seeds. The paper's claim is that ORIGAMI ends highest, and random lowest. The right panel is the second study, below.",
+    alt="Learning curves of four strategies in two studies",
+)
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Accuracy on each class after the last epoch, sorted, with 95% intervals. A strategy that lifts the worst classes lies above random on the left.", "name": "fig-classes"}, "image": {"alt": "Sorted per-class accuracy of four strategies in two studies"}}
-figures.classes_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    figures.classes_figure(study),
+    "Accuracy on each class after the last epoch, sorted, with 95% intervals. A strategy that lifts the worst classes lies above random on the left.",
+    alt="Sorted per-class accuracy of four strategies in two studies",
+)
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Which classes each strategy acquired for the first seed's ViTs. Time runs upward, and hard classes are on the left.", "name": "fig-acquired"}, "image": {"alt": "Four heat maps of images acquired, by class and period"}}
-figures.acquired_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    figures.acquired_figure(study),
+    "Which classes each strategy acquired for the first seed's ViTs. Time runs upward, and hard classes are on the left.",
+    alt="Four heat maps of images acquired, by class and period",
+)
 
 # %% [markdown]
 # ## Without augmentation
@@ -96,7 +111,7 @@ figures.acquired_figure(study)
 # it decides no verdict.
 
 # %% tags=["remove-input"]
-tables.strategies_table(study["unaugmented"])
+page.text(tables.strategies_table(study["unaugmented"]))
 
 # %% [markdown]
 # ## A stronger learner, and more baselines
@@ -112,7 +127,7 @@ tables.strategies_table(study["unaugmented"])
 # set is a single class. The first study has the paper's 100 epochs.
 
 # %% tags=["remove-input"]
-tables.strategies_table(study["heads"])
+page.text(tables.strategies_table(study["heads"]))
 
 # %% [markdown]
 # ## Does the result depend on our choices?
@@ -121,7 +136,7 @@ tables.strategies_table(study["heads"])
 # objective, and where the classes are measured.
 
 # %% tags=["remove-input"]
-tables.choices_table(study)
+page.text(tables.choices_table(study))
 
 # %% [markdown]
 # ## A case that ORIGAMI must win
@@ -131,7 +146,7 @@ tables.choices_table(study)
 # held-out and test images stay balanced.
 
 # %% tags=["remove-input"]
-tables.positive_control(study)
+page.text(tables.positive_control(study))
 
 # %% [markdown]
 # ## Verdicts
@@ -141,7 +156,7 @@ tables.positive_control(study)
 # rules out even a quarter of the paper's effect. The [list of claims](claims.ipynb) gives each test.
 
 # %% tags=["remove-input"]
-text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts))
+page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
 
 # %% [markdown]
 # ## How the small ViT was chosen
@@ -151,7 +166,7 @@ text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts))
 # held-out images. The optimiser is the paper's, and was not tuned.
 
 # %% tags=["remove-input"]
-tables.selection_table(study)
+page.text(tables.selection_table(study))
 
 # %% [markdown]
 # ## Speed and memory
@@ -161,7 +176,7 @@ tables.selection_table(study)
 # is left out. Memory is the peak of a whole worker process.
 
 # %% tags=["remove-input"]
-tables.costs_table(study, run.profile)
+page.text(tables.costs_table(study, run.profile))
 
 # %% [markdown]
 # ## How this differs from the paper

@@ -20,20 +20,25 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 seeds: int = 3
 epochs: int = None  # None leaves a value to the profile
 outcome_counts: list[int] = None
 
 # %% tags=["hide-input"]
-from refold.experiments.amortization.plan import plan
 from refold.reporting import amortization, claims, text
-from refold.trials.runner import run_plan
+from refold.reporting.page import Page
 from refold.trials.settings import settings
 
-run = settings(profile, data_dir, out_dir, fresh, device)
-study = run_plan(plan(run.profile, seeds, epochs, outcome_counts), run)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+page = Page("amortization", run, dict(seeds=seeds, epochs=epochs, outcome_counts=outcome_counts))
+study = page.study()
 verdicts = claims.judge(amortization.evidence(study), run.profile)
-text.paragraphs(text.banner(run.profile, amortization.scale(study)), claims.verdict_table(verdicts))
+page.text(
+    text.paragraphs(
+        text.banner(run.profile, amortization.scale(study)), claims.verdict_table(verdicts, study)
+    )
+)
 
 # %% [markdown]
 # The paper gives no numbers for these claims, so the thresholds are our reading of its words:
@@ -48,11 +53,12 @@ text.paragraphs(text.banner(run.profile, amortization.scale(study)), claims.verd
 # be the relative or the root mean-square error, so we plot both and judge the claim on the first;
 # at large $C$ the root error shrinks simply because the costs do.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The left panel of the paper's Figure 5.2, rebuilt, with 95% intervals over seeds. The labels are themselves estimates: the grey line is how often a second one agrees with the first.", "name": "fig-dense"}, "image": {"alt": "Accuracy, relative error and root-mean-square error against the number of outcomes"}}
-amortization.dense_figure(study)
-
 # %% tags=["remove-input"]
-text.provenance(study["dense"])
+page.figure(
+    amortization.dense_figure(study),
+    "The left panel of the paper's Figure 5.2, rebuilt, with 95% intervals over seeds. The labels are themselves estimates: the grey line is how often a second one agrees with the first.",
+    alt="Accuracy, relative error and root-mean-square error against the number of outcomes",
+)
 
 # %% [markdown]
 # ## Time to find one fold
@@ -65,11 +71,15 @@ text.provenance(study["dense"])
 # network that takes many losses in one batch, would give a larger ratio, so our verdict on speed does
 # not dispute what the authors measured on their own code.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread. Dashed lines are the paper's pseudocode in NumPy.", "name": "fig-first-fold"}, "image": {"alt": "Time against the number of outcomes for seven methods"}}
-amortization.timing_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    amortization.timing_figure(study),
+    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread. Dashed lines are the paper's pseudocode in NumPy.",
+    alt="Time against the number of outcomes for seven methods",
+)
 
 # %% tags=["remove-input"]
-amortization.timing_table(study)
+page.text(amortization.timing_table(study))
 
 # %% [markdown]
 # ## One network for every size
@@ -91,7 +101,7 @@ amortization.timing_table(study)
 # agree. It marks the noise in the labels; a method with no noise of its own can score a little above it.
 
 # %% tags=["remove-input"]
-amortization.equivariant_table(study)
+page.text(amortization.equivariant_table(study))
 
 # %% [markdown]
 # ## How this differs from the paper

@@ -9,8 +9,8 @@
 # %% [markdown]
 # # Which claims hold
 #
-# Each claim of the ORIGAMI paper {cite:p}`poli2023` that this book tests, and each that we make
-# ourselves. Code computes the verdicts from the stored trials, at each chapter's default parameters.
+# Each claim of the two papers {cite:p}`poli2023,nagalapatti2022` that this book tests, and each that we
+# make ourselves. Code computes the verdicts from the stored trials, at each chapter's default parameters.
 # `refold claims` prints the same list.
 
 # %% tags=["parameters", "remove-cell"]
@@ -19,17 +19,27 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 
 # %% tags=["hide-input"]
 from refold.reporting import claims, ledger, text
+from refold.reporting.page import Page
 from refold.trials.settings import settings
+from refold.trials.store import results_of
 
-run = settings(profile, data_dir, out_dir, fresh, device)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
 studies = ledger.stored_studies(run)
 verdicts = ledger.verdicts(studies, run.profile)
-results = [result for study in studies.values() for part in study.values() for result in part]
+
+
+def about(topic: str) -> text.Text:
+    rows = [row for row in verdicts if row.claim.id.startswith(f"{topic}.")]
+    trials = {row.chapter: results_of(studies[row.chapter]) for row in rows if row.chapter}
+    return Page(None, run).text(claims.verdict_table(rows, trials))
+
+
 scale = "A verdict speaks only for the data and the scale that its chapter states."
-text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts), text.provenance(results))
+text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts))
 
 # %% [markdown]
 # "Ours" is the measured quantity with its 95% interval, and "Needs" is what the claim asks of it. A
@@ -44,7 +54,7 @@ text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts), text.pr
 # paper, no weather, smaller models and a loss of our own.
 
 # %% tags=["remove-input"]
-claims.verdict_table(claims.about("wildfire", verdicts))
+about("wildfire")
 
 # %% [markdown]
 # ## Active learning
@@ -53,7 +63,7 @@ claims.verdict_table(claims.about("wildfire", verdicts))
 # data, and far smaller models.
 
 # %% tags=["remove-input"]
-claims.verdict_table(claims.about("active_learning", verdicts))
+about("active_learning")
 
 # %% [markdown]
 # ## Folding
@@ -61,7 +71,7 @@ claims.verdict_table(claims.about("active_learning", verdicts))
 # From [How to fold a simplex](folding.ipynb) and [Which objective?](objectives.ipynb)
 
 # %% tags=["remove-input"]
-claims.verdict_table(claims.about("folding", verdicts))
+about("folding")
 
 # %% [markdown]
 # ## Amortization
@@ -69,7 +79,18 @@ claims.verdict_table(claims.about("folding", verdicts))
 # From [Amortized folding](amortization.ipynb).
 
 # %% tags=["remove-input"]
-claims.verdict_table(claims.about("amortized", verdicts))
+about("amortized")
+
+# %% [markdown]
+# ## RecourseNet
+#
+# From [When to ask for a retake](recourse.ipynb) and
+# [Retakes on shapes, speech and skin](retakes.ipynb). The `standard` profile has other meshes and
+# recordings than the paper, settings of our own, and a far smaller network. The paper's figures are
+# partly model-read from its plots.
+
+# %% tags=["remove-input"]
+about("recourse")
 
 # %% [markdown]
 # ## The tests

@@ -20,6 +20,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 loss: list[list[float]] = [[1, 0, 0], [0, 0, 1]]  # of Figure 2.1: three outcomes
 seeds: int = 5
 matrices: int = 200  # random losses a seed
@@ -28,17 +29,19 @@ matrices: int = 200  # random losses a seed
 import numpy as np
 
 import refold
-from refold.experiments.objectives.plan import folding_plan
-from refold.reporting import claims, folding, text
-from refold.trials.runner import run_plan
+from refold.reporting import claims, folding, text, widgets
+from refold.reporting.page import Page
 from refold.trials.settings import settings
 
-run = settings(profile, data_dir, out_dir, fresh, device)
-study = run_plan(folding_plan(run.profile, seeds, matrices), run)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+page = Page("folding", run, dict(loss=loss, seeds=seeds, matrices=matrices))
+study = page.study()
 verdicts = claims.judge(folding.evidence(study), run.profile)
-text.paragraphs(
-    text.banner(run.profile, "The checks use generated losses and need no data."),
-    claims.verdict_table(verdicts),
+page.text(
+    text.paragraphs(
+        text.banner(run.profile, "The checks use generated losses and need no data."),
+        claims.verdict_table(verdicts, study),
+    )
 )
 
 # %% [markdown]
@@ -57,8 +60,21 @@ refold.h_entropy(loss, [0.5, 0.25, 0.25])
 # A fold adds two outcomes' probabilities. The new set also needs a loss, and the paper gives it the
 # worse of the two under each action. The *gap* is the H-entropy after the fold less that before it.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The paper's Figure 2.1, rebuilt. Top: the simplex, shaded by the gap that each fold opens. The best action changes at the white line before the fold, and at the dashed line, if there is one, after it. Bottom: the folded problem, a line from one set to the other.", "name": "fig-simplex"}, "image": {"alt": "Three triangles shaded by the gap of each fold, each above a plot of expected loss along the folded simplex"}}
-folding.simplex_figure(loss)
+# %% tags=["remove-input"]
+page.figure(
+    folding.simplex_figure(loss),
+    "The paper's Figure 2.1, rebuilt. Top: the simplex, shaded by the gap that each fold opens. The best action changes at the white line before the fold, and at the dashed line, if there is one, after it. Bottom: the folded problem, a line from one set to the other.",
+    alt="Three triangles shaded by the gap of each fold, each above a plot of expected loss along the folded simplex",
+)
+
+# %% [markdown]
+# ## Try your own loss
+#
+# Edit the table. Each triangle holds every distribution over the three outcomes, and a corner is
+# certainty of one. The cheapest fold under each [objective](#which-fold-comes-next) is in bold.
+
+# %% tags=["remove-input"]
+widgets.simplex_explorer(loss)
 
 # %% [markdown]
 # The worst case is one of three *extensions* of a loss to sets. The `sum` adds the columns, and so
@@ -75,8 +91,12 @@ five_outcomes = [[0.1, 0.5, 0.52, 0.9, 0.95], [0.9, 0.6, 0.55, 0.3, 0.25]]
 tree = refold.fold(five_outcomes, n_sets=3)
 tree.labels()
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The paper's Figure 3.1, rebuilt from that run: two folds take five outcomes to three sets.", "name": "fig-levels"}, "image": {"alt": "Five outcomes at the bottom merge upward into four sets and then three"}}
-folding.levels_figure(tree)
+# %% tags=["remove-input"]
+page.figure(
+    folding.levels_figure(tree),
+    "The paper's Figure 3.1, rebuilt from that run: two folds take five outcomes to three sets.",
+    alt="Five outcomes at the bottom merge upward into four sets and then three",
+)
 
 # %% [markdown]
 # ## Which fold comes next
@@ -95,8 +115,12 @@ opposed = np.array([[0.0, 1.0, 0.1, 0.9], [1.0, 0.0, 0.9, 0.2]])
 trees = [refold.fold(opposed, name) for name in ("vertex", "integral")]
 [tree.sets(2) for tree in trees]
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The same four outcomes under two objectives. Outcomes 0 and 2 call for the first action, and outcomes 1 and 3 for the second.", "name": "fig-dendrograms"}, "image": {"alt": "Two dendrograms of four outcomes"}}
-folding.dendrogram_figure(trees)
+# %% tags=["remove-input"]
+page.figure(
+    folding.dendrogram_figure(trees),
+    "The same four outcomes under two objectives. Outcomes 0 and 2 call for the first action, and outcomes 1 and 3 for the second.",
+    alt="Two dendrograms of four outcomes",
+)
 
 # %% [markdown]
 # ## Propositions 1 and 3
@@ -108,10 +132,10 @@ folding.dendrogram_figure(trees)
 # Neither quantity may fall below zero by more than rounding.
 
 # %% tags=["remove-input"]
-folding.propositions_table(study)
+page.text(folding.propositions_table(study))
 
 # %% [markdown]
-# ## Where we read the paper one way
+# ## How this differs from the paper
 #
 # - Its vertex pseudocode drops the absolute value of its equation 6. We follow the equation.
 # - It defines $L_{ij} = \ell(z_i, a_j)$, the transpose of the shape that it states and uses. We keep
@@ -120,6 +144,7 @@ folding.propositions_table(study)
 #   weighs as much as a set of one. By default we fold the samples along with the simplex, which is
 #   the measure that its equation 3 implies for the whole partition. `resample=True` does as the
 #   pseudocode does.
+# - Its weighted extension takes its weights from $p$, so that every gap is zero. We use a fixed prior.
 #
 # ## Run it again
 #

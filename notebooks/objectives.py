@@ -19,6 +19,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 seeds: int = None  # None leaves a value to the profile
 n_outcomes: int = None
 set_counts: list[int] = None
@@ -28,18 +29,24 @@ samples: int = None  # forecasts that a method may see
 import numpy as np
 
 import refold
-from refold.experiments.objectives.plan import plan
 from refold.reporting import claims, objectives, text
-from refold.trials.runner import run_plan
+from refold.reporting.page import Page
 from refold.trials.settings import settings
 
-run = settings(profile, data_dir, out_dir, fresh, device)
-study = run_plan(plan(run.profile, seeds, n_outcomes, set_counts, samples), run)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+page = Page(
+    "objectives",
+    run,
+    dict(seeds=seeds, n_outcomes=n_outcomes, set_counts=set_counts, samples=samples),
+)
+study = page.study()
 verdicts = claims.judge(objectives.evidence(study), run.profile)
-text.paragraphs(
-    text.banner(run.profile, "Every loss and forecast in this chapter is generated."),
-    objectives.findings(study),
-    claims.verdict_table(verdicts),
+page.text(
+    text.paragraphs(
+        text.banner(run.profile, "Every loss and forecast in this chapter is generated."),
+        objectives.findings(study),
+        claims.verdict_table(verdicts, study),
+    )
 )
 
 # %% [markdown]
@@ -70,18 +77,22 @@ text.paragraphs(
 # outcomes and 5 or 10 sets, and a method sees 1,000 forecasts and is scored on 20,000 others. Means
 # over cases are geometric. The regret objective's settings were chosen on other seeds.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Regret of each method, best first, on forecasts from peaked (left) to flat, with 95% intervals over seeds. Clustering baselines are grey. At 1, a partition is no better than ignoring the forecast.", "name": "fig-quality"}, "image": {"alt": "Dot plot of regret for twelve methods at three concentrations"}}
-objectives.quality_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    objectives.quality_figure(study),
+    "Regret of each method, best first, on forecasts from peaked (left) to flat, with 95% intervals over seeds. Clustering baselines are grey. At 1, a partition is no better than ignoring the forecast.",
+    alt="Dot plot of regret for twelve methods at three concentrations",
+)
 
 # %% tags=["remove-input"]
-objectives.quality_table(study)
+page.text(objectives.quality_table(study))
 
 # %% [markdown]
 # Our target for the regret objective is 0.8 of the better, case by case, of centred Ward and grouping
 # by best action.
 
 # %% tags=["remove-input"]
-objectives.clustering_table(study)
+page.text(objectives.clustering_table(study))
 
 # %% [markdown]
 # ## Against the exhaustive optimum
@@ -91,7 +102,7 @@ objectives.clustering_table(study)
 # forecasts themselves, so no method can get below 1 with three sets.
 
 # %% tags=["remove-input"]
-objectives.exhaustive_table(study)
+page.text(objectives.exhaustive_table(study))
 
 # %% [markdown]
 # ## What the vertex objective misses
@@ -107,8 +118,12 @@ partitions = {
     for objective in ("vertex", "integral", "regret")
 }
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Five sets of the same outcomes. The first action is best above the dashed line and the second below it, so a set that crosses the line hides which to take.", "name": "fig-opposite"}, "image": {"alt": "Three scatter plots of outcomes coloured by set"}}
-objectives.opposite_actions_figure(loss, partitions)
+# %% tags=["remove-input"]
+page.figure(
+    objectives.opposite_actions_figure(loss, partitions),
+    "Five sets of the same outcomes. The first action is best above the dashed line and the second below it, so a set that crosses the line hides which to take.",
+    alt="Three scatter plots of outcomes coloured by set",
+)
 
 # %% [markdown]
 # ## How often the concave-convex procedure misses
@@ -122,7 +137,7 @@ objectives.opposite_actions_figure(loss, partitions)
 # `solver="ccp"` runs the paper's procedure in cvxpy with Clarabel. On uniform losses:
 
 # %% tags=["remove-input"]
-objectives.misses_table(study)
+page.text(objectives.misses_table(study))
 
 # %% [markdown]
 # ## Proposition 2
@@ -132,11 +147,12 @@ objectives.misses_table(study)
 # matrix for each pair, which is $O(N A C)$ a pair and so cubic in $C$ once the arithmetic outweighs
 # the interpreter. Updating the expected losses in place takes $O(N A)$ a pair and meets the bound.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Variance against samples, and the time to price all pairs against outcomes and against actions, with fitted slopes. The proposition gives slopes of −1, 2 and 1.", "name": "fig-proposition-2"}, "image": {"alt": "Three log-log plots"}}
-objectives.proposition_2_figure(study)
-
 # %% tags=["remove-input"]
-text.provenance(study["variance"] + study["time_in_outcomes"] + study["time_in_actions"])
+page.figure(
+    objectives.proposition_2_figure(study),
+    "Variance against samples, and the time to price all pairs against outcomes and against actions, with fitted slopes. The proposition gives slopes of −1, 2 and 1.",
+    alt="Three log-log plots",
+)
 
 # %% [markdown]
 # ## Advice
@@ -159,6 +175,14 @@ text.provenance(study["variance"] + study["time_in_outcomes"] + study["time_in_a
 # 6. **Check the result** with `tree.regret(p)` on forecasts that the fold did not see, and compare it
 #    with `tree.regret(p, 1)` on a tree folded to one set. A high accuracy at predicting the set
 #    proves little: it can be just the share of the largest set.
+#
+# ## How this differs from the paper
+#
+# - The paper finds a fold's largest rise by a local search. We solve for it exactly, and offer the
+#   search as `solver="ccp"`.
+# - Its pseudocode for the integral objective takes more time than its Proposition 2 states. Ours meets
+#   the bound.
+# - It does not compare its objectives, so the cases, the baselines and the measure of regret are ours.
 #
 # ## Run it again
 #

@@ -25,17 +25,18 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 seeds: int = 1
 largest: int = None  # the most outcomes to time; None leaves it to the profile
 
 # %% tags=["hide-input"]
-from refold.experiments.speed.plan import plan
 from refold.reporting import speed, text
-from refold.trials.runner import run_plan
+from refold.reporting.page import Page
 from refold.trials.settings import settings
 
-run = settings(profile, data_dir, out_dir, fresh, device)
-study = run_plan(plan(run.profile, seeds, largest), run)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+page = Page("speed", run, dict(seeds=seeds, largest=largest))
+study = page.study()
 text.banner(run.profile, "Generated losses: three actions, uniform on [0, 1], folded to 5 sets.")
 
 # %% [markdown]
@@ -48,16 +49,17 @@ text.banner(run.profile, "Generated losses: three actions, uniform on [0, 1], fo
 # and may end in another partition, so the tests check ours against SciPy's linear programs.
 
 # %% tags=["remove-input"]
-speed.targets_table(study)
+page.text(speed.targets_table(study))
 
 # %% [markdown]
 # ## Time against outcomes
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "A whole run to five sets. Dashed lines are the paper's loops. Ward's clustering in SciPy is there for scale.", "name": "fig-speed"}, "image": {"alt": "Log-log plot of run time against the number of outcomes for nine methods"}}
-speed.curves_figure(study)
-
 # %% tags=["remove-input"]
-text.provenance(study["curves"])
+page.figure(
+    speed.curves_figure(study),
+    "A whole run to five sets. Dashed lines are the paper's loops. Ward's clustering in SciPy is there for scale.",
+    alt="Log-log plot of run time against the number of outcomes for nine methods",
+)
 
 # %% [markdown]
 # The bounds prune less as actions are added, and least when two actions are nearly tied under most

@@ -21,6 +21,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 seeds: int = None  # None leaves a value to the profile
 epochs: int = None
 model: str = "resnet18"  # or "unet"
@@ -29,15 +30,26 @@ criterion: str = "softmax"  # or "binary"
 set_counts: list[int] = None
 
 # %% tags=["hide-input"]
-from refold.experiments.wildfire.plan import plan
-from refold.reporting import claims, text
+from refold.reporting import claims, text, widgets
+from refold.reporting.page import Page
 from refold.reporting.wildfire import figures, tables
 from refold.reporting.wildfire.evidence import evidence
-from refold.trials.runner import run_plan
 from refold.trials.settings import settings
 
-run = settings(profile, data_dir, out_dir, fresh, device)
-study = run_plan(plan(run.profile, seeds, epochs, model, width, criterion, set_counts), run)
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+page = Page(
+    "wildfire",
+    run,
+    dict(
+        seeds=seeds,
+        epochs=epochs,
+        model=model,
+        width=width,
+        criterion=criterion,
+        set_counts=set_counts,
+    ),
+)
+study = page.study()
 verdicts = claims.judge(evidence(study), run.profile)
 text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(study))
 
@@ -52,8 +64,12 @@ text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(st
 # decision loss, and the other two minimise cross-entropy. Nothing is tuned, and the last epoch is
 # the one scored.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The paper's Figure 4.1, redrawn: three ways from this week's data to an action.", "name": "fig-pipelines"}, "image": {"alt": "Three flow charts: location predict, direct policy and ORIGAMI"}}
-figures.pipelines_figure()
+# %% tags=["remove-input"]
+page.figure(
+    figures.pipelines_figure(),
+    "The paper's Figure 4.1, redrawn: three ways from this week's data to an action.",
+    alt="Three flow charts: location predict, direct policy and ORIGAMI",
+)
 
 # %% [markdown]
 # ## The data
@@ -64,7 +80,7 @@ figures.pipelines_figure()
 # time, and count target weeks.
 
 # %% tags=["remove-input"]
-tables.records_table(study)
+page.text(tables.records_table(study))
 
 # %% [markdown]
 # No input holds anything from the week predicted or later. That rules out an ignition's final size,
@@ -84,11 +100,21 @@ tables.weights_table()
 # weather, **two factors are proxies**: wind is a cell's height above its surroundings, and heat is
 # low elevation. As in the paper, this loss illustrates a method. It is no guide to fighting fires.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Top: the paper's Figure 5.1, rebuilt, with two factors of the loss and the sets of the vertex objective. Bottom: where the largest fires were, the lowest loss, which is all that the vertex objective sees, and the best action, which it does not see.", "name": "fig-maps"}, "image": {"alt": "Six maps of the grid"}}
-figures.maps_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    figures.maps_figure(study),
+    "Top: the paper's Figure 5.1, rebuilt, with two factors of the loss and the sets of the vertex objective. Bottom: where the largest fires were, the lowest loss, which is all that the vertex objective sees, and the best action, which it does not see.",
+    alt="Six maps of the grid",
+)
+
+# %% [markdown]
+# ## Explore the sets
+#
+# Choose an objective and a number of sets. Each set takes the action of least mean loss over its cells.
+# The closer the middle map is to the right one, the less the sets hide.
 
 # %% tags=["remove-input"]
-text.provenance(study["maps"])
+page.text(widgets.fire_map(study))
 
 # %% [markdown]
 # ## Table 5.1
@@ -100,7 +126,7 @@ text.provenance(study["maps"])
 # paper's loss may have another scale, so compare the order of the rows and not their values.
 
 # %% tags=["remove-input"]
-tables.table_5_1(study)
+page.text(tables.table_5_1(study))
 
 # %% [markdown]
 # ## Is it the abstraction?
@@ -110,18 +136,26 @@ tables.table_5_1(study)
 # set" is the paper's rule for ORIGAMI. "Expected" is its rule for cells, with each set's mean loss
 # weighted by the training fires.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "The partitions, each with its largest set in blue. The regret objective also sees how often each cell held the largest fire in training, so cells that never burned count for little in it. The others see the loss alone, or ignore it.", "name": "fig-partitions"}, "image": {"alt": "Six maps, each coloured by one partition"}}
-figures.partitions_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    figures.partitions_figure(study),
+    "The partitions, each with its largest set in blue. The regret objective also sees how often each cell held the largest fire in training, so cells that never burned count for little in it. The others see the loss alone, or ignore it.",
+    alt="Six maps, each coloured by one partition",
+)
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Each pipeline against the best constant action, with 95% intervals paired by seed and week. A pipeline has shown that its forecasts help only where its interval lies wholly right of zero.", "name": "fig-gains"}, "image": {"alt": "Intervals of the loss saved by each partition under both rules"}}
-figures.gains_figure(study)
+# %% tags=["remove-input"]
+page.figure(
+    figures.gains_figure(study),
+    "Each pipeline against the best constant action, with 95% intervals paired by seed and week. A pipeline has shown that its forecasts help only where its interval lies wholly right of zero.",
+    alt="Intervals of the loss saved by each partition under both rules",
+)
 
 # %% [markdown]
 # The last column below replaces the model with knowledge of the true set. It separates what a
 # partition throws away from what the model fails to predict.
 
 # %% tags=["remove-input"]
-tables.partitions_table(study)
+page.text(tables.partitions_table(study))
 
 # %% [markdown]
 # ## Does the result depend on our choices?
@@ -129,11 +163,12 @@ tables.partitions_table(study)
 # The first record's comparison again: stopped at the epoch of lowest validation loss, with the other
 # model that the paper names, and under five other weightings of the loss (at most three seeds each).
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "ORIGAMI against three baselines under other choices, with 95% intervals. The paper's claim is that those of the first two panels lie right of zero.", "name": "fig-robustness"}, "image": {"alt": "Intervals of ORIGAMI's gain under eight variations"}}
-figures.robustness_figure(study)
-
 # %% tags=["remove-input"]
-text.provenance(study["other_model"] + study["sensitivity"])
+page.figure(
+    figures.robustness_figure(study),
+    "ORIGAMI against three baselines under other choices, with 95% intervals. The paper's claim is that those of the first two panels lie right of zero.",
+    alt="Intervals of ORIGAMI's gain under eight variations",
+)
 
 # %% [markdown]
 # ## Does abstraction need less data?
@@ -143,11 +178,12 @@ text.provenance(study["other_model"] + study["sensitivity"])
 # drifting dryness field, which the model sees, meets dense vegetation. So regret is exact. Each seed
 # simulates its own landscape and fires.
 
-# %% tags=["remove-input"] mystnb={"figure": {"caption": "Simulated fires: regret against training size, with 95% intervals over seeds. Location predict acts on expected loss in both panels. The paper's claim is that sets lie below it when data is scarce.", "name": "fig-training-size"}, "image": {"alt": "Regret falling with training weeks for location predict and three partitions"}}
-figures.training_size_figure(study)
-
 # %% tags=["remove-input"]
-text.provenance(study["training_size"])
+page.figure(
+    figures.training_size_figure(study),
+    "Simulated fires: regret against training size, with 95% intervals over seeds. Location predict acts on expected loss in both panels. The paper's claim is that sets lie below it when data is scarce.",
+    alt="Regret falling with training weeks for location predict and three partitions",
+)
 
 # %% [markdown]
 # ## A case that ORIGAMI must win
@@ -156,7 +192,7 @@ text.provenance(study["training_size"])
 # vertex objective: five bands, each with one best action and a lowest loss of its own.
 
 # %% tags=["remove-input"]
-tables.positive_control(study)
+page.text(tables.positive_control(study))
 
 # %% [markdown]
 # ## Verdicts
@@ -166,7 +202,7 @@ tables.positive_control(study)
 # each test and the rule for a verdict.
 
 # %% tags=["remove-input"]
-text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts))
+page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
 
 # %% [markdown]
 # ## How this differs from the paper

@@ -22,6 +22,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
+scheduler: str = None
 count: int = 1
 ending: str = "pass"
 

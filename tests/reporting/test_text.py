@@ -1,6 +1,6 @@
 import pytest
 
-from refold.reporting.text import provenance
+from refold.reporting.page import provenance
 from refold.trials.store import Identity, Result
 
 MADE = {"commit": None, "clean": True, "hardware": {"cpu": "a CPU"}, "seconds": 1.0}

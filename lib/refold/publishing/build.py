@@ -4,21 +4,26 @@ import inspect
 import shutil
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
 import yaml
+from filelock import FileLock
+from joblib import cpu_count
 
 from refold.experiments.catalog import PLANS
 from refold.experiments.trial import trials_of
 from refold.project import ROOT, UserError
-from refold.publishing import notebooks, parameters
-from refold.trials.runner import require_data, stored
+from refold.publishing import notebooks, pages, parameters
+from refold.trials import estimate
+from refold.trials.runner import require_data, unstored
 from refold.trials.settings import Settings
 
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
+_MOST_KERNELS = 4
 
 
 def build_book(
@@ -26,14 +31,13 @@ def build_book(
 ) -> Path:
     """Run `chapters` (all when empty), and return the site's folder. The other chapters keep
     their last pages."""
-    # A notebook with no plan of its own reads the others' results, so it goes last.
-    paths = sorted((root / "notebooks").glob("*.py"), key=lambda p: (p.stem not in PLANS, p.stem))
+    paths = sorted((root / "notebooks").glob("*.py"))
     sources = {path.stem: notebooks.read(path) for path in paths}
     if unknown := [name for name in chapters if name not in sources]:
         raise UserError(f"there is no chapter {unknown[0]!r}; choose from {', '.join(sources)}")
     chosen = {name: source for name, source in sources.items() if name in (chapters or sources)}
     values = parameters.assign(given, chosen)
-    _check_before_running(values, settings)
+    computing = _chapters_with_work(values, settings)
     out = settings.results_dir.parent
     site, kept = out / "html", out / "notebooks"
     if site.exists() and not (site / ".buildinfo").exists() and any(site.iterdir()):
@@ -45,25 +49,41 @@ def build_book(
         "out_dir": str(out),
         "fresh": settings.fresh,
         "device": settings.device,
+        "scheduler": settings.scheduler,
     }
-    out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=out, prefix=".building-") as folder:
-        stage = Path(folder)
-        _stage_pages(root, stage, settings.profile)
-        for name, source in sources.items():
-            if name in chosen:
-                page = notebooks.execute(name, source, shared | values[name])
-            elif (kept / f"{name}.ipynb").exists():
-                page = notebooks.read(kept / f"{name}.ipynb")
-            else:
-                page = notebooks.placeholder(name, source)
-            nbformat.write(page, stage / "notebooks" / f"{name}.ipynb")
-        _run_jupyter_book(stage)
-        shutil.copytree(stage / "notebooks", kept, dirs_exist_ok=True)
-        if site.exists():
-            site.rename(stage / "previous")
-        (stage / "_build" / "html").rename(site)
+
+    def executed(name: str) -> nbformat.NotebookNode:
+        return notebooks.execute(name, sources[name], shared | values[name])
+
+    # Chapters that run trials get the machine to themselves. The rest only read, and go together.
+    made = {name: executed(name) for name in computing}
+    reading = [name for name in chosen if name not in made]
+    with ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool:
+        made |= zip(reading, pool.map(executed, reading), strict=True)
+
+    kept.mkdir(parents=True, exist_ok=True)
+    with FileLock(kept / ".lock"):  # builds into one folder take turns
+        for left_by_a_killed_build in out.glob(".building-*"):
+            shutil.rmtree(left_by_a_killed_build)
+        with TemporaryDirectory(dir=out, prefix=".building-") as folder:
+            stage = Path(folder)
+            _stage_pages(root, stage, settings.profile)
+            pages.fill_in(stage / "book", sources, settings)
+            for name, source in sources.items():
+                page = made.get(name) or _last_page(name, source, kept)
+                nbformat.write(page, stage / "notebooks" / f"{name}.ipynb")
+            _run_jupyter_book(stage)
+            for path in (stage / "notebooks").iterdir():
+                path.replace(kept / path.name)
+            if site.exists():
+                site.rename(stage / "previous")
+            (stage / "_build" / "html").rename(site)
     return site
+
+
+def _last_page(name: str, source: nbformat.NotebookNode, kept: Path) -> nbformat.NotebookNode:
+    path = kept / f"{name}.ipynb"
+    return notebooks.read(path) if path.exists() else notebooks.placeholder(name, source)
 
 
 def _stage_pages(root: Path, stage: Path, profile: str) -> None:
@@ -77,15 +97,18 @@ def _stage_pages(root: Path, stage: Path, profile: str) -> None:
     (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
 
 
-def _check_before_running(values: dict[str, dict[str, Any]], settings: Settings) -> None:
-    """Find impossible values and missing data now, not after hours of other chapters."""
-    trials = []
-    for chapter in values.keys() & PLANS.keys():
+def _chapters_with_work(values: dict[str, dict[str, Any]], settings: Settings) -> list[str]:
+    """Finds impossible values and missing data now, not after hours of other chapters."""
+    work = {}
+    for chapter in (name for name in PLANS if name in values):
         accepted = inspect.signature(PLANS[chapter]).parameters
         own = {name: value for name, value in values[chapter].items() if name in accepted}
-        trials += trials_of(PLANS[chapter](settings.profile, **own))
-    needing_data = [trial for trial in trials if trial.config.sources()]
-    require_data([t for t in needing_data if settings.fresh or not stored(t, settings)], settings)
+        if missing := unstored(trials_of(PLANS[chapter](settings.profile, **own)), settings):
+            work[chapter] = missing
+    require_data(trials_of(work), settings)
+    if len(work) > 1:
+        print(f"In all, {estimate.announcement(trials_of(work), settings)}", file=sys.stderr)
+    return list(work)
 
 
 def _run_jupyter_book(stage: Path) -> None:

@@ -1,5 +1,6 @@
 """Execute one chapter with papermill, and tidy it for publication."""
 
+import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,8 +14,15 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from refold.project import UserError
+from refold.publishing.pages import prose
 
-_LOCAL = ("data_dir =", "out_dir =", "fresh =", "device =")  # of no use on a reader's machine
+_LOCAL = (
+    "data_dir =",
+    "out_dir =",
+    "fresh =",
+    "device =",
+    "scheduler =",
+)  # of no use on a reader's machine
 
 
 def read(path: Path) -> NotebookNode:
@@ -23,6 +31,7 @@ def read(path: Path) -> NotebookNode:
 
 def execute(chapter: str, notebook: NotebookNode, parameters: dict[str, Any]) -> NotebookNode:
     """Standard error, which carries the progress bars, goes to the terminal and not the page."""
+    print(f"Running {chapter}", file=sys.stderr)
     with TemporaryDirectory() as folder:
         source = Path(folder) / f"{chapter}.ipynb"
         nbformat.write(notebook, source)
@@ -32,7 +41,7 @@ def execute(chapter: str, notebook: NotebookNode, parameters: dict[str, Any]) ->
                 None,
                 parameters,
                 stderr_file=sys.stderr,
-                progress_bar={"desc": chapter, "mininterval": 2},
+                progress_bar=False,
                 config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             )
         except papermill.PapermillExecutionError as error:
@@ -59,6 +68,9 @@ def _tidied(notebook: NotebookNode) -> NotebookNode:
             cell.metadata.pop(name, None)
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
+            for output in cell.outputs:  # Jupyter reads alt text there, and the site here
+                if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
+                    cell.metadata.mystnb = {"image": {"alt": alt}}
         if "injected-parameters" in cell.metadata.get("tags", []):
             lines = [line for line in cell.source.splitlines() if not line.startswith(_LOCAL)]
             cell.source = "\n".join(lines)
@@ -69,8 +81,10 @@ def _tidied(notebook: NotebookNode) -> NotebookNode:
 
 def placeholder(chapter: str, notebook: NotebookNode) -> NotebookNode:
     """The page of a chapter that has never been run into this output folder."""
-    title = notebook.cells[0].source.splitlines()[0]
-    text = f"{title}\n\nThis chapter has not been run. `refold book {chapter}` adds it."
+    # It keeps its headings, since other pages link to them.
+    title, *headings = re.findall(r"^#+ .*", re.sub(r"(?s)```.*?```", "", prose(notebook)), re.M)
+    notice = f"This chapter has not been run. `refold book {chapter}` adds it."
+    text = "\n\n".join([title, notice, *headings])
     cell = nbformat.v4.new_markdown_cell(text, id="cell-0")
     return nbformat.v4.new_notebook(
         cells=[cell], metadata={"kernelspec": notebook.metadata.kernelspec}

@@ -17,6 +17,7 @@ SHARED = {
     "out_dir": "--out",
     "fresh": "--fresh",
     "device": "--device",
+    "scheduler": "--scheduler",
 }
 
 

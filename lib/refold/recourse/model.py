@@ -45,8 +45,8 @@ class RecourseNet:
     settings: tuple[Setting, ...]
     """Those seen in training, sorted. Only these are recommended."""
     counterfactuals: np.ndarray = field(repr=False)
-    """(classes, settings): the mean probability of the true class over the training views. A pair
-    that was never seen has its setting's mean."""
+    """The mean probability of the true class over the training views, by class and setting. A
+    pair that was never seen has its setting's mean."""
     delta: float
     """Objects with no view above `1 - delta` were taught their class's best setting."""
     replaced: tuple[int, ...] = field(repr=False)

@@ -6,7 +6,7 @@ from refold.reporting import style
 from refold.reporting.claims import Evidence
 from refold.reporting.selection import along, distinct, values, where
 from refold.reporting.statistics import interval
-from refold.reporting.text import Text, duration, paragraphs, percent, provenance, table
+from refold.reporting.text import Text, duration, paragraphs, percent, table
 from refold.trials.store import Study
 
 _READINGS = {"matrix": "error relative to each matrix", "entry": "error relative to each entry"}
@@ -58,7 +58,7 @@ def scale(study: Study) -> str:
 def dense_figure(study: Study) -> style.Picture:
     results = study["dense"]
     sizes = distinct(results, "n_outcomes")
-    picture, axes = style.figure(1, 3, 3.1)
+    picture, axes = style.figure(1, 3, 3.1, results)
     panels = {
         "accuracy": "share of best folds found",
         "relative_mse": "relative mean-square error",
@@ -72,6 +72,11 @@ def dense_figure(study: Study) -> style.Picture:
             style.curve(ax, sizes, estimates, color=style.RED, ls=dashes, label=name)
         ax.set(ylabel=label, ylim=(0, 1.02 if metric == "accuracy" else None))
         style.log_ticks(ax, sizes, "outcomes C")
+    found = along(results, "n_outcomes", "matrix", "accuracy")[1].mean(axis=1)
+    picture.finding = (
+        f"The network finds {found[0]:.0%} of the best folds at {sizes[0]} outcomes, and "
+        f"{found[-1]:.0%} at {sizes[-1]}."
+    )
     agreement = [interval(runs) for runs in along(results, "n_outcomes", "label_agreement")[1]]
     style.curve(axes[0], sizes, agreement, color=style.GREY, label="a second Monte Carlo label")
     axes[0].plot(sizes, [2 / (n * (n - 1)) for n in sizes], ":k", label="chance")
@@ -81,10 +86,15 @@ def dense_figure(study: Study) -> style.Picture:
 
 def timing_figure(study: Study) -> style.Picture:
     results = study["timing"]
-    picture, (ax,) = style.figure(1, 1, 3.2)
+    picture, (ax,) = style.figure(1, 1, 3.2, results)
     for method in results[0].config["methods"]:
         sizes, seconds = along(results, "n_outcomes", "timings", method)
         style.curve(ax, sizes, [interval(np.log(s)).exp() for s in seconds], **style.line(method))
+    largest = where(results, n_outcomes=sizes[-1])
+    fastest = min(
+        results[0].config["methods"], key=lambda m: np.median(values(largest, "timings", m))
+    )
+    picture.finding = f"At {sizes[-1]} outcomes, the fastest is: {style.name(fastest)}."
     ax.set(yscale="log", ylabel="time to find one fold (s)")
     style.log_ticks(ax, sizes, "outcomes C")
     picture.legend(loc="outside right center")
@@ -101,7 +111,7 @@ def timing_table(study: Study) -> Text:
         for m in results[0].config["methods"]
     ]
     header = ["Method", *(f"C\u00a0=\u00a0{n}" for n in distinct(results, "n_outcomes"))]
-    return paragraphs(table(header, rows), provenance(results))
+    return table(header, rows, results)
 
 
 def equivariant_table(study: Study) -> Text:
@@ -124,6 +134,5 @@ def equivariant_table(study: Study) -> Text:
     return paragraphs(
         f"Best folds found (%), of {config['matrices']:,} matrices a seed. Each label is the best "
         f"fold under {config['samples']:,} samples.",
-        table(["Actions × outcomes", *columns.values()], rows),
-        provenance(results),
+        table(["Actions × outcomes", *columns.values()], rows, results),
     )

@@ -1,6 +1,7 @@
 """The claims of data/claims.yml, and the rule that turns an interval into a verdict."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
@@ -10,6 +11,7 @@ import yaml
 from refold.project import DATA
 from refold.reporting.statistics import Interval
 from refold.reporting.text import Text, span, table
+from refold.trials.store import Study, results_of
 
 Evidence = dict[tuple[str, str], Interval]  # by claim id and data set
 
@@ -24,6 +26,7 @@ class Claim:
     threshold: float = 0.0
     reported: float | None = None
     reported_on: dict[str, float] = field(default_factory=dict, hash=False)
+    headline: bool = False
 
     def on(self, data: str) -> "Claim":
         """With the figure for that data set, whose name ends before any parenthesis."""
@@ -36,6 +39,7 @@ class Verdict:
     profile: str
     data: str | None = None
     measured: Interval | None = None
+    chapter: str | None = None  # whose trials decide it
 
     @property
     def verdict(self) -> str:
@@ -65,18 +69,14 @@ def all_claims() -> dict[str, Claim]:
     return {entry["id"]: Claim(**entry) for entry in entries}
 
 
-def judge(evidence: Evidence, profile: str) -> list[Verdict]:
+def judge(evidence: Evidence, profile: str, chapter: str | None = None) -> list[Verdict]:
     """A row for each piece of evidence on a claim in the ledger, in the ledger's order."""
     return [
-        Verdict(claim.on(data), profile, data, measured)
+        Verdict(claim.on(data), profile, data, measured, chapter)
         for claim in all_claims().values()
         for (claim_id, data), measured in evidence.items()
         if claim_id == claim.id
     ]
-
-
-def about(topic: str, rows: list[Verdict]) -> list[Verdict]:
-    return [row for row in rows if row.claim.id.startswith(f"{topic}.")]
 
 
 def as_record(row: Verdict) -> dict[str, Any]:
@@ -99,16 +99,24 @@ def as_record(row: Verdict) -> dict[str, Any]:
 
 def as_text(rows: list[Verdict]) -> str:
     return "\n".join(
-        f"{row.verdict:13}{row.claim.id:42}{span(row.measured):28}"
+        f"{row.verdict:13}{row.claim.id:48}{span(row.measured):28}"
         f"{row.profile}{f', {row.data}' if row.data else ''}"
         for row in rows
     )
 
 
-def verdict_table(rows: list[Verdict]) -> Text:
+def badge(verdict: str) -> str:
+    return f'<span class="verdict {verdict}">{verdict.replace("_", " ")}</span>'
+
+
+def verdict_table(
+    rows: list[Verdict], study: Study, link: Callable[[Verdict], str] | None = None
+) -> Text:
+    """`link` gives the address of a row's evidence."""
+
     def against_paper(row: Verdict) -> str:
         inside = {True: " (inside)", False: " (outside)", None: ""}[row.reported_inside]
-        return "–" if row.claim.reported is None else f"{row.claim.reported:g}{inside}"
+        return "–" if row.claim.reported is None else f"{row.claim.reported:.3g}{inside}"
 
     return table(
         ["Claim", "Profile and data", "Verdict", "Ours", "Needs", "Paper"],
@@ -116,13 +124,14 @@ def verdict_table(rows: list[Verdict]) -> Text:
             [
                 f"{row.claim.statement} ({row.claim.where.replace('Refold', 'ours')})",
                 f"{row.profile}{f'; {row.data}' if row.data else ''}",
-                f"**{row.verdict.replace('_', ' ')}**",
+                f"[{badge(row.verdict)}]({link(row)})" if link else badge(row.verdict),
                 span(row.measured),
                 f"{row.claim.side}\u00a0{row.claim.threshold:g}".replace("-", "−"),
                 against_paper(row),
             ]
             for row in rows
         ],
+        results_of(study),
     )
 
 
@@ -131,16 +140,20 @@ def measures_table(rows: list[Verdict]) -> Text:
     return table(["Claim", "What is measured"], [[f"`{id}`", test] for id, test in tests.items()])
 
 
+def counts(rows: list[Verdict]) -> str:
+    found = [row.verdict for row in rows]
+    words = {"holds": "hold", "fails": "fail", "inconclusive": "inconclusive", "not_run": "not run"}
+    return ", ".join(
+        f"{n} {name if n == 1 and name != 'not_run' else word}"
+        for name, word in words.items()
+        if (n := found.count(name))
+    )
+
+
 def tally(rows: list[Verdict]) -> Text:
-    """One sentence for the papers' claims and one for ours."""
+    """One sentence for the authors' claims and one for ours."""
     sentences = []
-    for subject, ours in (("the paper's claims", False), ("our own", True)):
-        found = [row.verdict for row in rows if (row.claim.where == "Refold") == ours]
-        counts = [
-            f"{name.replace('_', ' ')}: {found.count(name)}"
-            for name in ("holds", "fails", "inconclusive", "not_run")
-            if name in found
-        ]
-        if found:
-            sentences.append(f"Tests of {subject}: {len(found)} ({', '.join(counts)}).")
+    for subject, ours in (("the authors' claims", False), ("our own", True)):
+        if own := [row for row in rows if (row.claim.where == "Refold") == ours]:
+            sentences.append(f"Tests of {subject}: {len(own)} ({counts(own)}).")
     return Text(" ".join(sentences))

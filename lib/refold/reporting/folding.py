@@ -13,7 +13,7 @@ from refold.reporting import style
 from refold.reporting.claims import Evidence
 from refold.reporting.selection import values
 from refold.reporting.statistics import interval
-from refold.reporting.text import Text, number, provenance, table
+from refold.reporting.text import Text, listed, number, table
 from refold.trials.store import Study
 
 _CORNERS = np.array([[0, 0], [1, 0], [0.5, np.sqrt(3) / 2]])
@@ -58,6 +58,10 @@ def simplex_figure(loss: Any, steps: int = 150) -> style.Picture:
         ax.set_axis_off()
         _folded_edge(axes[3 + k], folded[:, [labels[i], 1 - labels[i]]], f"$p_{i + 1} + p_{j + 1}$")
     picture.colorbar(shading, ax=axes[:3], label="gap in H-entropy", shrink=0.8, format="%.2f")
+    i, j = pairs[int(np.mean(gaps, axis=1).argmin())]
+    picture.finding = (
+        f"Folding outcome {i + 1} with outcome {j + 1} opens the least gap on average."
+    )
     axes[3].set_ylabel("expected set loss")
     picture.legend(*axes[3].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     return picture
@@ -112,6 +116,10 @@ def dendrogram_figure(trees: list[FoldTree]) -> style.Picture:
         colour = style.METHODS[tree.objective][1]
         tree.plot(ax, above_threshold_color=colour, leaf_font_size=9)
         ax.set(title=style.name(tree.objective), xlabel="outcome")
+    picture.finding = " ".join(
+        f"At two sets, {tree.objective} gives {listed(list(map(str, tree.sets(2))))}."
+        for tree in trees
+    )
     return picture
 
 
@@ -128,4 +136,4 @@ def propositions_table(study: Study) -> Text:
         for label, metric in checks.items()
     ]
     header = ["Proposition and quantity", "Cases", "Smallest", "Median"]
-    return Text(f"{table(header, rows)}\n\n{provenance(results)}")
+    return table(header, rows, results)

@@ -8,7 +8,7 @@ from refold.reporting import style
 from refold.reporting.claims import Evidence
 from refold.reporting.selection import along, distinct, values, where
 from refold.reporting.statistics import Interval, interval, log_slopes
-from refold.reporting.text import Text, number, paragraphs, percent, provenance, span, table
+from refold.reporting.text import Text, listed, number, percent, span, table
 from refold.trials.store import Result, Study
 
 _DATA = "random losses"
@@ -74,13 +74,14 @@ def _ranked(results: list[Result]) -> list[str]:
 def quality_figure(study: Study) -> style.Picture:
     results = study["quality"]
     concentrations, methods = distinct(results, "concentration"), _ranked(results)
-    picture, axes = style.figure(1, len(concentrations), 3.6, sharey=True, sharex=True)
+    picture, axes = style.figure(1, len(concentrations), 3.6, results, sharey=True, sharex=True)
     for ax, concentration in zip(axes, concentrations, strict=True):
         for y, method in enumerate(methods):
             share = _share(where(results, concentration=concentration), method)
             style.whisker(ax, y, share, color=style.METHODS[method][1])
         ax.set(title=f"concentration {concentration:g}", xlim=(0, None))
         ax.grid(axis="y", alpha=0.2)
+    picture.finding = f"Over all cases, the lowest regret is that of {style.name(methods[0])}."
     axes[0].set(xlim=(0, 1.1), ylim=(len(methods) - 0.5, -0.5))
     axes[0].set_yticks(range(len(methods)), map(style.name, methods))
     picture.supxlabel("regret, as a share of a single set's (lower is better)", fontsize=9)
@@ -103,7 +104,7 @@ def quality_table(study: Study) -> Text:
         "Regret, as a share of a single set's",
         "H-entropy gap, over the lowest found",
     ]
-    return paragraphs(table(header, rows), provenance(results))
+    return table(header, rows, results)
 
 
 def clustering_table(study: Study) -> Text:
@@ -121,7 +122,7 @@ def clustering_table(study: Study) -> Text:
         for setting, label in labels.items()
         for value in distinct(results, setting)
     ]
-    return table(["Cases", "Regret objective over the better clustering"], rows)
+    return table(["Cases", "Regret objective over the better clustering"], rows, results)
 
 
 def exhaustive_table(study: Study) -> Text:
@@ -143,7 +144,7 @@ def exhaustive_table(study: Study) -> Text:
         "Method",
         *(f"{metric.capitalize()}, C\u00a0=\u00a0{size}" for metric, size in columns),
     ]
-    return paragraphs(table(header, rows), provenance(results))
+    return table(header, rows, results)
 
 
 def opposite_actions_figure(loss: np.ndarray, partitions: dict[str, np.ndarray]) -> style.Picture:
@@ -154,6 +155,12 @@ def opposite_actions_figure(loss: np.ndarray, partitions: dict[str, np.ndarray])
         ax.axline((0, 0), slope=1, color=style.BLACK, lw=1, ls="--")
         ax.set(title=style.name(method), xlabel="loss of action 1", aspect="equal")
     axes[0].set_ylabel("loss of action 2")
+    best = loss.argmin(axis=0)
+    mixed = [
+        f"{sum(len(set(best[labels == k])) > 1 for k in set(labels))} under {method}"
+        for method, labels in partitions.items()
+    ]
+    picture.finding = f"Sets that hold outcomes of both best actions: {listed(mixed)}."
     return picture
 
 
@@ -166,7 +173,7 @@ def misses_table(study: Study) -> Text:
         matrices = sum(run.config["matrices"] for run in runs)
         rows.append([f"{n_actions} × {runs[0].config['n_outcomes']}", matrices, *shares])
     header = ["Actions × outcomes", "Matrices", "Pairs priced too low (%)", "Worse fold chosen (%)"]
-    return paragraphs(table(header, rows), provenance(results))
+    return table(header, rows, results)
 
 
 def _times(study: Study, axis: str, method: str) -> tuple[list[Any], np.ndarray]:
@@ -178,7 +185,15 @@ def _exponent(study: Study, axis: str, method: str) -> Interval:
 
 
 def proposition_2_figure(study: Study) -> style.Picture:
-    picture, (variance, by_outcomes, by_actions) = style.figure(1, 3, 3.0)
+    results = study["variance"] + study["time_in_outcomes"] + study["time_in_actions"]
+    picture, (variance, by_outcomes, by_actions) = style.figure(1, 3, 3.0, results)
+    in_outcomes, in_actions = (
+        _exponent(study, a, "integral_costs") for a in ("outcomes", "actions")
+    )
+    picture.finding = (
+        f"Our time grows with the power {in_outcomes.mean:.1f} of the outcomes, and "
+        f"{in_actions.mean:.1f} of the actions."
+    )
     counts = study["variance"][0].config["sample_counts"]
     sizes, variances = along(study["variance"], "n_outcomes", "variance")
     for size, runs, marker in zip(sizes, variances, "os^", strict=False):

@@ -27,3 +27,8 @@ def along(results: list[Result], name: str, *path: str) -> tuple[list[Any], np.n
     """A setting's values, and a metric at each of them: (settings, seeds)."""
     settings = distinct(results, name)
     return settings, np.array([values(where(results, **{name: s}), *path) for s in settings])
+
+
+def peak_bytes(results: list[Result]) -> int:
+    """The most memory that any of them recorded, or 0."""
+    return max((r.metrics.get("timings", {}).get("peak_bytes") or 0 for r in results), default=0)

@@ -6,8 +6,8 @@ import numpy as np
 
 from refold.experiments.speed.plan import MEMORY_LIMIT, TARGETS, Target
 from refold.reporting import style
-from refold.reporting.selection import along, values, where
-from refold.reporting.text import Text, duration, paragraphs, provenance, table
+from refold.reporting.selection import along, peak_bytes, values, where
+from refold.reporting.text import Text, duration, table
 from refold.trials.store import Result, Study
 
 
@@ -41,7 +41,7 @@ def _judge(target: Target, runs: list[Result]) -> Judged:
     measured = f"{duration(np.median(ours))} against {duration(np.median(theirs))}: {ratio}"
     if runs[0].metrics["same_partition"]:
         measured += ", the same partition" if same else ", ANOTHER PARTITION"
-    if peak := max(run.metrics["timings"].get("peak_bytes") or 0 for run in runs):
+    if peak := peak_bytes(runs):
         measured, goal = (
             f"{measured}, {peak / 1e6:.0f} MB",
             f"{goal}, under {MEMORY_LIMIT / 1e9:g} GB",
@@ -54,17 +54,31 @@ def _judge(target: Target, runs: list[Result]) -> Judged:
     )
 
 
-def judged_table(rows: list[Judged]) -> Text:
-    cells = [[row.run, row.measured, row.target, f"**{row.verdict}**"] for row in rows]
-    return table(["Run", "Measured", "Target", "Result"], cells)
+def judged_memory(results: list[Result], limit: float) -> list[Judged]:
+    """No row where the system does not tell."""
+    peak, goal = peak_bytes(results), f"under {limit / 1e9:g} GB"
+    verdict = "met" if peak < limit else "missed"
+    return [Judged("peak memory of a trial", f"{peak / 1e9:.1f} GB", goal, verdict)] if peak else []
+
+
+def judged_table(rows: list[Judged], results: list[Result], judged: bool = True) -> Text:
+    """A profile that the targets are not meant for is not `judged`."""
+    cells = [
+        [row.run, row.measured, row.target, f"**{row.verdict if judged else 'not judged'}**"]
+        for row in rows
+    ]
+    return table(["Run", "Measured", "Target", "Result"], cells, results)
 
 
 def targets_table(study: Study) -> Text:
-    return paragraphs(judged_table(judged_targets(study["targets"])), provenance(study["targets"]))
+    return judged_table(judged_targets(study["targets"]), study["targets"])
 
 
 def curves_figure(study: Study) -> style.Picture:
-    picture, (ax,) = style.figure(1, 1, 4.6)
+    picture, (ax,) = style.figure(1, 1, 4.6, study["curves"])
+    sizes, seconds = along(study["curves"], "n_outcomes", "timings", "vertex")
+    took = duration(np.median(seconds[-1]))
+    picture.finding = f"The vertex objective folds {sizes[-1]:,} outcomes in {took}."
     for method in study["curves"][0].config["methods"]:
         runs = [run for run in study["curves"] if method in run.config["methods"]]
         sizes, seconds = along(runs, "n_outcomes", "timings", method)

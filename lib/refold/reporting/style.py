@@ -1,13 +1,16 @@
 """The book's one visual style. A method keeps its name and colour on every page."""
 
+from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
 
 import matplotlib
 import numpy as np
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 
 from refold.reporting.statistics import Interval
+from refold.trials.store import Result
 
 # Okabe and Ito's palette, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072B2", "#E69F00", "#009E73", "#D55E00"
@@ -47,6 +50,18 @@ METHODS = {
     "margin": ("margin", GREEN),
     "bald": ("BALD", SKY),
     "optimum": ("exhaustive optimum", BLACK),
+    "recoursenet": ("RecourseNet", BLUE),
+    "gain": ("gain (RecourseNet)", BLUE),
+    "random_greedy": ("Random-greedy", SKY),
+    "score": ("Score", RED),
+    "confidence": ("confidence (Score)", RED),
+    "automation": ("Full automation", ORANGE),
+    "predicted_loss": ("predicted loss (Full automation)", ORANGE),
+    "oracle": ("oracle", BLACK),
+    "constant": ("Constant", BLACK),
+    "siblings_only": ("Without the table", GREEN),
+    "only_phi": ("Only φ", PINK),
+    "irm": ("IRM", ORANGE),
 }
 _RC: Any = {
     "font.size": 9,
@@ -60,19 +75,30 @@ _RC: Any = {
 
 
 class Picture(Figure):
-    """A figure that Jupyter shows whatever Matplotlib's backend is."""
+    """A figure that knows its trials, what they show, and the intervals that it draws."""
 
-    def _repr_png_(self) -> bytes:
+    def __init__(self, height: float, results: Iterable[Result]) -> None:
+        super().__init__(figsize=(7.6, height), layout="constrained")
+        self.results = list(results)
+        self.finding = ""
+        self.has_numbers = True  # false for a drawing or for examples of the data
+        self.bands: dict[Line2D, list[Interval]] = {}
+        self.whiskers: dict[Line2D, tuple[str, float, Interval]] = {}
+
+    def png(self) -> bytes:
+        """On white in either theme, and whatever Matplotlib's backend is."""
         buffer = BytesIO()
         with matplotlib.rc_context(_RC):
             self.savefig(buffer, format="png", dpi=160, facecolor="white")
         return buffer.getvalue()
 
 
-def figure(rows: int, columns: int, height: float, **options: Any) -> tuple[Picture, np.ndarray]:
+def figure(
+    rows: int, columns: int, height: float, results: Iterable[Result] = (), **options: Any
+) -> tuple[Picture, np.ndarray]:
     """A figure as wide as the page, and its axes in reading order."""
     matplotlib.rcParams.update(_RC)
-    picture = Picture(figsize=(7.6, height), layout="constrained")
+    picture = Picture(height, results)
     return picture, picture.subplots(rows, columns, squeeze=False, **options).ravel()
 
 
@@ -91,14 +117,17 @@ def curve(ax: Any, x: Any, estimates: list[Interval], **options: Any) -> None:
     mean, low, high = np.array([(e.mean, e.low, e.high) for e in estimates]).T
     (drawn,) = ax.plot(x, mean, **{"marker": "o"} | options)
     ax.fill_between(x, low, high, color=drawn.get_color(), alpha=0.15, lw=0)
+    ax.figure.bands[drawn] = estimates
 
 
-def whisker(ax: Any, y: float, estimate: Interval, **options: Any) -> None:
+def whisker(ax: Any, y: float, estimate: Interval, series: str = "", **options: Any) -> None:
+    """A mean and its interval, on the row nearest `y`. `series` names it in the CSV."""
     error = [[estimate.mean - estimate.low], [estimate.high - estimate.mean]]
     bounded = np.isfinite(error).all()
-    ax.errorbar(
+    drawn = ax.errorbar(
         estimate.mean, y, xerr=error if bounded else None, **{"fmt": "o", "lw": 1} | options
     )
+    ax.figure.whiskers[drawn.lines[0]] = series, y, estimate
 
 
 def log_ticks(ax: Any, ticks: list[int], label: str) -> None:

@@ -1,35 +1,69 @@
-"""Markdown that a notebook shows: numbers, tables, and where results came from."""
+"""Markdown that a notebook shows: sentences, numbers and tables."""
 
 import math
-from collections import Counter
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 from refold.reporting.statistics import Interval
 from refold.trials.store import Result
 
-_ORIGINS = {
-    "recorded": "recorded in the repository",
-    "computed": "just computed",
-    "resumed": "computed by an earlier run of yours",
-}
+Rows = list[list[str]]  # a table's cells, header first
 
 
 class Text(str):
-    """A string that Jupyter renders as Markdown."""
+    """A string that Jupyter renders as Markdown, with its tables and the trials behind it."""
+
+    results: list[Result]
+    tables: list[Rows]
+
+    def __new__(
+        cls, text: str, results: Iterable[Result] = (), tables: Iterable[Rows] = ()
+    ) -> "Text":
+        made = super().__new__(cls, text)
+        made.results, made.tables = list(results), list(tables)
+        return made
 
     def _repr_markdown_(self) -> str:
         return str(self)
 
 
 def paragraphs(*parts: str) -> Text:
-    return Text("\n\n".join(part for part in parts if part))
+    texts = [part for part in parts if isinstance(part, Text)]
+    return Text(
+        "\n\n".join(part for part in parts if part),
+        (result for text in texts for result in text.results),
+        (rows for text in texts for rows in text.tables),
+    )
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> Text:
-    lines = [header, ["---"] * len(header), *rows]
-    cells = [[str(cell).replace("|", r"\|") for cell in line] for line in lines]
-    return Text("\n".join(f"| {' | '.join(line)} |" for line in cells))
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], results: Iterable[Result] = ()
+) -> Text:
+    cells = [list(map(str, line)) for line in (header, *rows)]
+    lines = [cells[0], ["---"] * len(header), *cells[1:]]
+    escaped = [[cell.replace("|", r"\|") for cell in line] for line in lines]
+    return Text("\n".join(f"| {' | '.join(line)} |" for line in escaped), results, [cells])
+
+
+def listed(names: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def counted(count: int, total: int) -> str:
+    """As in "2 of 5", "none of the 5" or "all 5"."""
+    if count in (0, total):
+        return f"all {total}" if count else f"none of the {total}"
+    return f"{count} of {total}"
+
+
+def relation(lead: Interval, above: str, below: str) -> str:
+    """The words for an interval that lies above zero, below it, or across it."""
+    return above if lead.low > 0 else below if lead.high < 0 else "cannot be told apart from"
+
+
+def control_reading(lead: Interval, passed: str) -> str:
+    """What to make of a case that the method must win."""
+    failed = "At this scale the control does not pass, so read nothing into the other results."
+    return passed if lead.low > 0 else failed
 
 
 def number(value: float, digits: int = 3) -> str:
@@ -72,26 +106,3 @@ def banner(profile: str, scale: str = "") -> Text:
             "numbers and verdicts show that the code runs, and say nothing about the paper."
         )
     return Text(f"> **Profile `{profile}`.** {scale}")
-
-
-def provenance(results: list[Result]) -> Text:
-    results = list({result.identity.path(Path()): result for result in results}.values())
-    if not results:
-        return Text("*No trial is stored.*")
-    origins = Counter(result.origin for result in results)
-    made = [result.provenance for result in results]
-    commits = dict.fromkeys(
-        f"`{p['commit'][:8]}`" + ("" if p["clean"] else " with local changes")
-        if p["commit"]
-        else "unknown"
-        for p in made
-    )
-    machines = dict.fromkeys(p["hardware"].get("gpu", p["hardware"]["cpu"]) for p in made)
-    trials_by_seed = Counter(result.identity.seed for result in results)
-    evenly_seeded = len(set(trials_by_seed.values())) == 1
-    return Text(
-        f"*Trials: {', '.join(f'{n} {_ORIGINS[origin]}' for origin, n in origins.items())}. "
-        f"Seeds: {'' if evenly_seeded else 'up to '}{len(trials_by_seed)}. "
-        f"Commit: {', '.join(commits)}. "
-        f"Compute: {duration(sum(p['seconds'] for p in made))} on {', '.join(machines)}.*"
-    )

@@ -5,6 +5,7 @@ import numpy as np
 from refold.reporting.claims import Evidence
 from refold.reporting.selection import values, where
 from refold.reporting.statistics import Interval, interval
+from refold.reporting.text import relation
 from refold.trials.store import Result, Study
 
 STUDIES = {"vits": "ViTs from scratch", "heads": "heads on frozen features"}
@@ -27,6 +28,10 @@ def gain(results: list[Result], baseline: str, share: float = 1.0) -> Interval:
     """ORIGAMI's accuracy less the baseline's, paired by seed."""
     ours, theirs = (accuracy(where(results, strategy=s), share) for s in ("origami", baseline))
     return interval(ours - theirs)
+
+
+def compared(lead: Interval) -> str:
+    return relation(lead, "is more accurate than", "is less accurate than")
 
 
 def rare_gain(results: list[Result]) -> Interval:

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from refold.reporting import style
-from refold.reporting.active_learning.evidence import STUDIES, described
+from refold.reporting.active_learning.evidence import STUDIES, compared, described, gain
 from refold.reporting.selection import distinct, values, where
 from refold.reporting.statistics import Interval, interval
+from refold.reporting.text import listed
 from refold.trials.store import Study
 
 
@@ -15,9 +16,16 @@ def _per_cent(by_seed: np.ndarray) -> list[Interval]:
     return [interval(100 * column) for column in by_seed.T]
 
 
-def _two_studies(study: Study, x_label: str, draw: Any) -> style.Picture:
-    """A panel for each study, in which `draw(ax, runs, look)` adds each of the paper's rules."""
-    picture, axes = style.figure(1, 2, 3.4)
+def _two_studies(study: Study, x_label: str, share: float, draw: Any) -> style.Picture:
+    """A panel for each study, in which `draw(ax, runs, look)` adds each of the paper's rules.
+    The finding is on that `share` of the classes, the worst first."""
+    picture, axes = style.figure(1, 2, 3.4, study["vits"] + study["heads"])
+    when = "At the end" if share == 1 else f"On its worst {share:.0%} of the classes"
+    found = [
+        f"{compared(gain(study[part], 'random', share))} random with {name}"
+        for part, name in STUDIES.items()
+    ]
+    picture.finding = f"{when}, ORIGAMI {', and '.join(found)}."
     strategies = distinct(study["vits"], "strategy")
     for ax, part in zip(axes, STUDIES, strict=True):
         for strategy, marker in zip(strategies, "osD^", strict=True):
@@ -35,7 +43,7 @@ def learning_figure(study: Study) -> style.Picture:
     def draw(ax: Any, runs: list, look: dict) -> None:
         style.curve(ax, runs[0].metrics["labels"], _per_cent(values(runs, "accuracy")), **look)
 
-    return _two_studies(study, "labelled images", draw)
+    return _two_studies(study, "labelled images", 1, draw)
 
 
 def classes_figure(study: Study) -> style.Picture:
@@ -44,7 +52,7 @@ def classes_figure(study: Study) -> style.Picture:
         places = np.arange(1, ranked.shape[1] + 1)
         style.curve(ax, places, _per_cent(ranked), markevery=0.12, **look)
 
-    return _two_studies(study, "classes, from each run's worst to its best", draw)
+    return _two_studies(study, "classes, from each run's worst to its best", 0.2, draw)
 
 
 def acquired_figure(study: Study) -> style.Picture:
@@ -54,7 +62,12 @@ def acquired_figure(study: Study) -> style.Picture:
     runs = [where(study["vits"], strategy=strategy)[0] for strategy in strategies]
     counts = values(runs, "acquired")[:, :, order]  # (strategies, periods, classes)
     labels = [0, *runs[0].metrics["labels"]]
-    picture, axes = style.figure(len(runs), 1, 6.0, sharex=True, sharey=True)
+    picture, axes = style.figure(len(runs), 1, 6.0, runs, sharex=True, sharey=True)
+    hardest = counts[:, :, : len(order) // 5].sum(axis=(1, 2)) / counts.sum(axis=(1, 2))
+    shares = [f"{x:.0%} under {style.name(s)}" for s, x in zip(strategies, hardest, strict=True)]
+    picture.finding = (
+        f"The hardest fifth of the classes got these shares of the labels: {listed(shares)}."
+    )
     for ax, strategy, own in zip(axes, strategies, counts, strict=True):
         edges = np.arange(len(order) + 1) + 0.5
         mesh = ax.pcolormesh(edges, labels, own, cmap="Blues", vmin=0, vmax=counts.max())

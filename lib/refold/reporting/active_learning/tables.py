@@ -10,16 +10,17 @@ from refold.reporting.active_learning.evidence import (
     SHARES,
     STUDIES,
     accuracy,
+    compared,
     described,
     gain,
     rare_accuracy,
     rare_gain,
 )
 from refold.reporting.selection import distinct, values, where
-from refold.reporting.speed import Judged, judged_table
-from refold.reporting.statistics import Interval, interval
-from refold.reporting.text import Text, number, paragraphs, percent, points, provenance, table
-from refold.trials.store import Result, Study
+from refold.reporting.speed import Judged, judged_memory, judged_table
+from refold.reporting.statistics import interval
+from refold.reporting.text import Text, control_reading, number, paragraphs, percent, points, table
+from refold.trials.store import Result, Study, results_of
 
 # The paper's Table 5.2, in per cent, in the order of SHARES.
 _PAPER = {
@@ -50,21 +51,15 @@ def scale(study: Study) -> str:
     )
 
 
-def _relation(lead: Interval) -> str:
-    if lead.low > 0:
-        return "is more accurate than"
-    return "is less accurate than" if lead.high < 0 else "cannot be told apart from"
-
-
 def summary(study: Study) -> Text:
     lines = []
     for part in STUDIES:
         leads = {s: gain(study[part], s) for s in ("random", "worst_1", "worst_3")}
-        found = [f"{_relation(x)} {style.name(s)} ({points(x)})" for s, x in leads.items()]
+        found = [f"{compared(x)} {style.name(s)} ({points(x)})" for s, x in leads.items()]
         tail = gain(study[part], "random", 0.2)
         lines.append(
             f"- On {described(study, part)}, ORIGAMI {'; it '.join(found)}. On its worst fifth of "
-            f"the classes it {_relation(tail)} random ({points(tail)})."
+            f"the classes it {compared(tail)} random ({points(tail)})."
         )
     return Text("\n".join(lines))
 
@@ -76,10 +71,8 @@ def _row(name: str, runs: list[Result], random: list[Result]) -> list[str]:
 
 def _comparison(first: str, rows: dict[str, list[Result]], random: list[Result]) -> Text:
     header = [first, *(f"{name} (%)" for name in SHARES), "Over random (points)"]
-    return paragraphs(
-        table(header, [_row(name, runs, random) for name, runs in rows.items()]),
-        provenance([run for runs in rows.values() for run in runs]),
-    )
+    results = [run for runs in rows.values() for run in runs]
+    return table(header, [_row(name, runs, random) for name, runs in rows.items()], results)
 
 
 def _by_strategy(results: list[Result]) -> dict[str, list[Result]]:
@@ -94,7 +87,7 @@ def table_5_2(study: Study) -> Text:
             row += [percent(interval(accuracy(runs, share))), number(theirs, 1)]
         rows.append(row)
     header = ["Acquisition", *(cell for name in SHARES for cell in (f"{name} (%)", "Paper"))]
-    return paragraphs(table(header, rows), provenance(study["vits"]))
+    return table(header, rows, study["vits"])
 
 
 def strategies_table(results: list[Result]) -> Text:
@@ -118,15 +111,16 @@ def positive_control(study: Study) -> Text:
         scores = (percent(interval(x)) for x in (rare_accuracy(runs), accuracy(runs)))
         rows.append([name, number(taken.mean(), 1), *scores])
     lead = rare_gain(study["rare"])
-    reading = (
-        "So it does find the classes that need labels, where there are such."
-        if lead.low > 0
-        else "At this scale the control does not pass, so read nothing into the other results."
+    reading = control_reading(
+        lead, "So it does find the classes that need labels, where there are such."
     )
     return paragraphs(
-        table(["Acquisition", "Images a rare class", "Rare classes (%)", "All classes (%)"], rows),
+        table(
+            ["Acquisition", "Images a rare class", "Rare classes (%)", "All classes (%)"],
+            rows,
+            study["rare"],
+        ),
         f"On the rare classes, ORIGAMI's lead over random is {points(lead)} points. {reading}",
-        provenance(study["rare"]),
     )
 
 
@@ -143,7 +137,7 @@ def selection_table(study: Study) -> Text:
         for run in results
     ]
     header = ["ViT", "Augmentation", "Held-out accuracy (%)", "Training loss"]
-    return paragraphs(table(header, rows), provenance(results))
+    return table(header, rows, results)
 
 
 def judged_throughput(results: list[Result]) -> Judged:
@@ -157,14 +151,5 @@ def judged_throughput(results: list[Result]) -> Judged:
 
 
 def costs_table(study: Study, profile: str) -> Text:
-    rows = [judged_throughput(study["throughput"])]
-    trained = [run for part in study.values() for run in part if "accuracy" in run.metrics]
-    if peak := max(run.metrics["timings"]["peak_bytes"] or 0 for run in trained):
-        goal, verdict = (
-            f"under {MEMORY_LIMIT / 1e9:g} GB",
-            "met" if peak < MEMORY_LIMIT else "missed",
-        )
-        rows.append(Judged("peak memory of a trial", f"{peak / 1e9:.1f} GB", goal, verdict))
-    if profile != "standard":  # the targets are that profile's
-        rows = [Judged(row.run, row.measured, row.target, "not judged") for row in rows]
-    return paragraphs(judged_table(rows), provenance(study["throughput"]))
+    rows = [judged_throughput(study["throughput"]), *judged_memory(results_of(study), MEMORY_LIMIT)]
+    return judged_table(rows, study["throughput"], judged=profile == "standard")

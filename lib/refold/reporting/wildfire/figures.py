@@ -11,6 +11,7 @@ from refold.experiments.wildfire.loss import ACTIONS
 from refold.reporting import style
 from refold.reporting.selection import distinct, where
 from refold.reporting.statistics import interval
+from refold.reporting.text import counted, relation
 from refold.reporting.wildfire.comparison import (
     RECORDS,
     comparisons,
@@ -83,7 +84,7 @@ def _label_axes(picture: style.Picture) -> None:
 
 def maps_figure(study: Study) -> style.Picture:
     maps, record = study["maps"][0].metrics, RECORDS[study["maps"][0].config["record"]]
-    picture, axes = style.figure(2, 3, 4.9, sharex=True, sharey=True)
+    picture, axes = style.figure(2, 3, 4.9, study["maps"], sharex=True, sharey=True)
     n_sets, labels = next(iter(maps["partitions"]["vertex"].items()))
     fires = np.bincount(maps["training_targets"], minlength=len(labels))
     layers = {
@@ -100,6 +101,9 @@ def maps_figure(study: Study) -> style.Picture:
         axes[5], np.argmin(maps["loss"], axis=0), "best action", cmap=colours, vmin=-0.5, vmax=2.5
     )
     picture.colorbar(best, shrink=0.7).set_ticks(range(3), labels=ACTIONS)
+    actions = np.argmin(maps["loss"], axis=0)
+    mixed = sum(len(set(actions[np.equal(labels, k)])) > 1 for k in set(labels))
+    picture.finding = f"Cells with different best actions share {counted(mixed, int(n_sets))} sets."
     picture.suptitle(f"Training weeks of the {record}", fontsize=9)
     _label_axes(picture)
     return picture
@@ -108,9 +112,11 @@ def maps_figure(study: Study) -> style.Picture:
 def partitions_figure(study: Study) -> style.Picture:
     partitions = study["maps"][0].metrics["partitions"]
     shown = {m: next(iter(cuts.values())) for m, cuts in partitions.items() if m != "best_action"}
-    picture, axes = style.figure(2, 3, 5.2, sharex=True, sharey=True)
+    picture, axes = style.figure(2, 3, 5.2, study["maps"], sharex=True, sharey=True)
     for ax, (method, labels) in zip(axes, shown.items(), strict=True):
         _sets_map(ax, labels, label(method, max(labels) + 1))
+    largest = np.bincount(shown["vertex"]).max() / len(shown["vertex"])
+    picture.finding = f"The vertex objective's largest set holds {largest:.0%} of the cells."
     _label_axes(picture)
     return picture
 
@@ -123,17 +129,24 @@ def _forest(axes: np.ndarray, names: list[str]) -> None:
         ax.locator_params(axis="x", nbins=4)
 
 
+def _tally(picture: style.Picture) -> str:
+    gains = [gain for *_, gain in picture.whiskers.values()]
+    better, worse = sum(gain.low > 0 for gain in gains), sum(gain.high < 0 for gain in gains)
+    return f"Of {len(gains)} comparisons, {better} show a saving and {worse} a cost."
+
+
 def gains_figure(study: Study) -> style.Picture:
     tasks = list(comparisons(study, "table", "record").values())
     rows = [("direct", None), ("location", None), *partition_rows(tasks[0])]
-    picture, axes = style.figure(1, len(tasks), 5.0, sharey=True)
+    picture, axes = style.figure(1, len(tasks), 5.0, study["table"], sharey=True)
     for ax, task in zip(axes, tasks, strict=True):
         for y, (method, n_sets) in enumerate(rows):
             colour = style.METHODS[method][1]
             for rule, shift, face in (("top", -0.17, colour), ("expected", 0.17, "white")):
                 gain = task.gain("constant", method, n_sets, rule)
-                style.whisker(ax, y + shift, gain, color=colour, mfc=face)
+                style.whisker(ax, y + shift, gain, rule, color=colour, mfc=face)
         ax.set_title(task.data)
+    picture.finding = _tally(picture)
     _forest(axes, [label(*row) for row in rows])
     axes[0].plot([], [], "ok", label="acting on the likeliest set")
     axes[0].plot([], [], "ok", mfc="white", label="acting on expected loss")
@@ -152,7 +165,8 @@ def robustness_figure(study: Study) -> style.Picture:
         "location": "location predict",
         "constant": "best constant",
     }
-    picture, axes = style.figure(1, 3, 3.7, sharey=True)
+    results = [result for task in tasks.values() for result in task.results]
+    picture, axes = style.figure(1, 3, 3.7, results, sharey=True)
     shifts = np.linspace(-0.5, 0.5, len(main.set_counts) + 2)[1:-1]
     for ax, (baseline, title) in zip(axes, baselines.items(), strict=True):
         for k, (n_sets, shift) in enumerate(zip(main.set_counts, shifts, strict=True)):
@@ -163,10 +177,10 @@ def robustness_figure(study: Study) -> style.Picture:
             }
             for y, task in enumerate(tasks.values()):
                 name = f"ORIGAMI ({n_sets})" if ax is axes[0] and y == 0 else None
-                style.whisker(
-                    ax, y + shift, task.gain(baseline, "vertex", n_sets), fmt="", label=name, **look
-                )
+                gain = task.gain(baseline, "vertex", n_sets)
+                style.whisker(ax, y + shift, gain, f"{n_sets} sets", fmt="", label=name, **look)
         ax.set_title(f"over {title}")
+    picture.finding = _tally(picture)
     _forest(axes, list(tasks))
     picture.legend(loc="outside upper center", ncols=len(shifts))
     picture.supxlabel(f"loss that ORIGAMI saves on {main.data} (higher is better)", fontsize=9)
@@ -180,7 +194,7 @@ def training_size_figure(study: Study) -> style.Picture:
     methods = dict.fromkeys(
         (result.config["method"], result.config["n_sets"]) for result in results
     )
-    picture, axes = style.figure(1, 2, 3.5, sharey=True)
+    picture, axes = style.figure(1, 2, 3.5, results, sharey=True)
     rules = {"top": "sets act on the likeliest set", "expected": "sets act on expected loss"}
     for ax, (rule, title) in zip(axes, rules.items(), strict=True):
         style.curve(ax, sizes, constant, color=style.GREY, ls=":", label="best constant action")
@@ -190,6 +204,11 @@ def training_size_figure(study: Study) -> style.Picture:
             style.curve(ax, sizes, [interval(r) for r in regrets], **style.line(method) | look)
         ax.set(title=title, ylim=(0, None))
         style.log_ticks(ax, sizes, "simulated training weeks")
+    n_sets = distinct(where(results, method="vertex"), "n_sets")[0]
+    cells = simulated_regrets(study, "location", None, "expected")[0]
+    lead = interval(cells - simulated_regrets(study, "vertex", n_sets, "top")[0])
+    how = relation(lead, "has less regret than", "has more regret than")
+    picture.finding = f"With {sizes[0]} weeks, ORIGAMI ({n_sets}) {how} location predict."
     axes[0].set_ylabel("regret against the Bayes action")
     picture.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
     return picture

@@ -9,8 +9,18 @@ from refold.experiments.wildfire.config import Partition
 from refold.experiments.wildfire.loss import ACTIONS, WEIGHTS
 from refold.reporting import style
 from refold.reporting.selection import distinct, values, where
-from refold.reporting.statistics import Interval, interval
-from refold.reporting.text import Text, number, paragraphs, percent, provenance, span, table
+from refold.reporting.statistics import interval
+from refold.reporting.text import (
+    Text,
+    control_reading,
+    listed,
+    number,
+    paragraphs,
+    percent,
+    relation,
+    span,
+    table,
+)
 from refold.reporting.wildfire.comparison import Comparison, comparisons, constant_regrets
 from refold.trials.store import Study
 
@@ -83,22 +93,16 @@ def _table_5_1(task: Comparison) -> Text:
         "Most frequent (%)",
         "Paper's accuracy",
     ]
-    return table(header, body)
+    return table(header, body, task.results)
 
 
 def table_5_1(study: Study) -> Text:
     return paragraphs(
         *(
-            paragraphs(f"**On {task.data}**", _table_5_1(task), provenance(task.results))
+            paragraphs(f"**On {task.data}**", _table_5_1(task))
             for task in comparisons(study, "table", "record").values()
         )
     )
-
-
-def _relation(gain: Interval) -> str:
-    if gain.low > 0:
-        return "loses less than"
-    return "loses more than" if gain.high < 0 else "cannot be told apart from"
 
 
 def summary(study: Study) -> Text:
@@ -113,14 +117,13 @@ def summary(study: Study) -> Text:
         for n_sets in task.set_counts:
             groups: dict[str, list[str]] = {}
             for baseline, name in baselines.items():
-                groups.setdefault(_relation(task.gain(baseline, "vertex", n_sets)), []).append(name)
-            found = "; it ".join(f"{how} {_listed(names)}" for how, names in groups.items())
+                gain = task.gain(baseline, "vertex", n_sets)
+                groups.setdefault(relation(gain, "loses less than", "loses more than"), []).append(
+                    name
+                )
+            found = "; it ".join(f"{how} {listed(names)}" for how, names in groups.items())
             lines.append(f"- On {task.data}, ORIGAMI ({n_sets}) {found}.")
     return Text("\n".join(lines))
-
-
-def _listed(names: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 
 def partitions_table(study: Study) -> Text:
@@ -145,7 +148,7 @@ def partitions_table(study: Study) -> Text:
             ]
             for row in [("location", None), *partition_rows(task)]
         ]
-        parts += [f"**On {task.data}**", table(header, rows)]
+        parts += [f"**On {task.data}**", table(header, rows, task.results)]
     return paragraphs(*parts)
 
 
@@ -175,21 +178,17 @@ def records_table(study: Study) -> Text:
         "Test weeks",
         "Best action in training",
     ]
-    return table(header, rows)
+    return table(header, rows, study["controls"])
 
 
 def positive_control(study: Study) -> Text:
     results = study["aligned"]
     ours, constant = values(results, "final", "top", "regret"), constant_regrets(study, results)
     gain = interval(constant - ours)
-    reading = (
-        "So the pipeline does win where its sets suit the decision."
-        if gain.low > 0
-        else "At this scale the control does not pass, so read nothing into the other results."
-    )
-    return paragraphs(
+    reading = control_reading(gain, "So the pipeline does win where its sets suit the decision.")
+    return Text(
         f"On simulated fires with {results[0].config['train_weeks']} training weeks, ORIGAMI (5) "
         f"has a regret of {number(ours.mean())} and the best constant action one of "
         f"{number(constant.mean())}: a gain of {span(gain)}. {reading}",
-        provenance(results),
+        results,
     )

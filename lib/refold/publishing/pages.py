@@ -1,0 +1,50 @@
+"""Fill in the parts of the prose pages that come from results, or from the chapters."""
+
+import re
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from nbformat import NotebookNode
+
+from refold.experiments.catalog import PLANS
+from refold.reporting import ledger, scorecard, status
+from refold.trials.settings import Settings
+
+_MARKER = re.compile(r"<!-- generated: (\w+) -->")
+_DEVIATIONS = re.compile(r"^## How this differs from the paper\n(.*?)(?=^## |\Z)", re.M | re.S)
+
+
+def title(notebook: NotebookNode) -> str:
+    return notebook.cells[0].source.splitlines()[0].removeprefix("# ")
+
+
+def prose(notebook: NotebookNode) -> str:
+    return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+
+
+def fill_in(folder: Path, sources: dict[str, NotebookNode], settings: Settings) -> None:
+    """Replace each `<!-- generated: NAME -->` in the pages of `folder`."""
+    studies = cache(lambda: ledger.stored_studies(settings))
+    titles = {name: title(sources[name]) for name in PLANS if name in sources}
+    makers: dict[str, Callable[[], str]] = {
+        "origami_headlines": lambda: scorecard.headlines(studies(), settings, recourse_paper=False),
+        "recourse_headlines": lambda: scorecard.headlines(studies(), settings, recourse_paper=True),
+        "scorecard": lambda: scorecard.scorecard(studies(), settings, titles),
+        "costs": lambda: status.costs(studies(), settings, titles),
+        "environment": lambda: status.environment(studies()),
+        "credits": status.data_credits,
+        "deviations": lambda: _deviations({name: sources[name] for name in titles}),
+    }
+    for path in folder.glob("*.md"):
+        filled = _MARKER.sub(lambda marker: makers[marker[1]](), path.read_text(encoding="utf-8"))
+        path.write_text(filled, encoding="utf-8")
+
+
+def _deviations(sources: dict[str, NotebookNode]) -> str:
+    sections = []
+    for name, notebook in sources.items():
+        if found := _DEVIATIONS.search(prose(notebook)):
+            body = re.sub(r"\]\((\w+\.ipynb)", r"](../notebooks/\1", found[1].strip())
+            sections.append(f"### [{title(notebook)}](../notebooks/{name}.ipynb)\n\n{body}")
+    return "\n\n".join(sections)

@@ -1,0 +1,1 @@
+"""The two recourse chapters."""

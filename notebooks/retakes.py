@@ -1,0 +1,254 @@
+# ---
+# jupyter:
+#   kernelspec:
+#     display_name: Python 3
+#     language: python
+#     name: python3
+# ---
+
+# %% [markdown]
+# # Retakes on shapes, speech and skin
+#
+# The paper {cite:p}`nagalapatti2022` reports that each of [RecourseNet's modules](recourse.ipynb)
+# beats its baselines on four data sets: greedy training by 5 to 14 points, the recommender by 3 to 9,
+# and the trigger by 7 to 12. We rebuild its table and both figures, and add controls that change one
+# thing at a time.
+
+# %% tags=["parameters", "remove-cell"]
+profile: str = "standard"
+data_dir: str = None
+out_dir: str = None
+fresh: bool = False
+device: str = "auto"
+scheduler: str = None
+seeds: int = None  # None leaves a value to the profile
+epochs: int = None
+rounds: int = None
+budget_share: float = None
+image_size: int = None
+width: int = None
+meshes: str = None  # "modelnet10", "shapenet" or "furniture"
+
+# %% tags=["hide-input"]
+from IPython.display import display
+
+from refold.reporting import claims, text
+from refold.reporting.page import Page
+from refold.reporting.recourse import examples, figures, tables
+from refold.reporting.recourse.evidence import evidence, name, without_controls
+from refold.trials.settings import settings
+
+run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
+training = dict(seeds=seeds, epochs=epochs, rounds=rounds, budget_share=budget_share)
+page = Page("retakes", run, training | dict(image_size=image_size, width=width, meshes=meshes))
+study = page.study()
+verdicts, main = claims.judge(evidence(study), run.profile), without_controls(study)
+kinds = {part: runs for part, runs in main.items() if part != "small"}  # one of the two shapes
+page.text(
+    text.paragraphs(
+        text.banner(run.profile, tables.scale(study)), tables.modules_table(study, verdicts)
+    )
+)
+
+# %% [markdown]
+# Each cell is a module's lead in percentage points of accuracy, with its 95% interval. A claim fails
+# when the module does worse, and also when the interval rules out even a quarter of the paper's effect.
+# All three modules also face a [task that they must win](recourse.ipynb#a-case-that-each-module-must-win).
+#
+# ## The data
+#
+# - **Shapes.** Meshes of ModelNet10 {cite:p}`wu2015`, path-traced with Mitsuba under the paper's nine
+#   settings. A setting's three digits are its view, zoom and light. As in the paper, each class has one
+#   good setting, which 80% (Large) or 60% (Small) of its objects are seen under, and up to seven
+#   settings where four views in five are corrupted.
+# - **Speech.** Recorded words from Speech Commands {cite:p}`warden2018`, as mel spectrograms, under
+#   three pitches, four speeds and five levels of recorded noise. No speaker is in two splits.
+# - **Skin.** Dermatoscopic images of HAM10000 {cite:p}`tschandl2018`, under nine settings of zoom,
+#   illumination and contrast. No lesion is in two splits.
+#
+# ```{warning}
+# The skin models illustrate a method. They are not for clinical use.
+# ```
+#
+# A seed draws its own training and test objects, views, corruptions, noise, weights and batches. The
+# validation objects are the same for all seeds, and are never tested on. Each test object is shown
+# under every setting, and a retake swaps one of its views for another.
+
+# %% tags=["remove-input"]
+page.text(tables.data_table(main))
+
+# %% tags=["remove-input"]
+layouts = {
+    "large": "Top: the nine settings. Bottom: the seven corruptions, on the first.",
+    "speech": "Pitch in semitones and speed run across, and the signal-to-noise ratio down.",
+}
+for part, runs in kinds.items():
+    layout = layouts.get(part, "Each title gives the factors of zoom, illumination and contrast.")
+    page.figure(
+        examples.settings_figure(runs, run),
+        f"{name(part)}. {layout}",
+        alt="One object under every setting",
+    )
+
+# %% [markdown]
+# ## The classifier table
+#
+# Accuracy at full recourse: every test view is retaken as that classifier's own recommender says.
+# Brackets are 95% intervals, and the paper's ± is a standard deviation. Rows in italics are ours.
+#
+# The subsetting methods continue from the full-data model, so in the paper's comparison they also
+# train longer. "Trained as long" continues it on all views, with the same batches in the same order.
+
+# %% tags=["remove-input"]
+page.text(tables.classifier_table(main))
+
+# %% [markdown]
+# ## Figure 4: the trigger
+#
+# *Score* retakes the least confident views first, and *Full automation* those whose loss a regressor
+# expects to be highest. As in the paper, these two and *random* use the full-data classifier, and the
+# others the greedy one.
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.trigger_figure(main),
+    "The paper's Figure 4, rebuilt, with 95% intervals over seeds. Both panels of a row have the same scale. Dotted curves are model-read from the paper's plots, to about half a point.",
+    alt="Accuracy against the share of views retaken for five triggers on each data set, ours and the paper's",
+)
+
+# %% [markdown]
+# ### Every trigger on the same classifier
+#
+# That figure changes the trigger and the classifier at once. Here all triggers share the greedy
+# classifier and its recommender, and we add margin, entropy, and an oracle that knows which retakes
+# will help.
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.same_classifier_figure(study),
+    "Each trigger's lead over a random order, with 95% intervals paired by seed.",
+    alt="The lead of six triggers over a random order, on each data set",
+)
+
+# %% [markdown]
+# ### The rule, a ranking and a running budget
+#
+# The library offers the trigger in three forms. The last sees the views one at a time, in random
+# order, and never lets the share retaken so far pass its budget.
+
+# %% tags=["remove-input"]
+page.text(tables.budget_table(main))
+
+# %% [markdown]
+# ## Figure 5: the recommender
+#
+# *Constant* always asks for the setting that is most accurate in training. *Without the table* learns
+# from siblings alone, and *Only φ* from the siblings of the worse half of the views. *IRM* replaces the
+# table with a network that predicts the confidence under each setting, trained with the IRMv1 penalty
+# {cite:p}`arjovsky2019`. All use the greedy classifier, and rank views by their own gain.
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.recommender_figure(main),
+    "The paper's Figure 5, rebuilt, with 95% intervals over seeds. Dotted curves are model-read.",
+    alt="Accuracy against the share of views retaken for five recommenders on each data set, ours and the paper's",
+)
+
+# %% [markdown]
+# ### Which part of the recommender matters?
+#
+# Rows in italics are ours. The best setting for the predicted class is read from the table, with no
+# network. With δ = 0 the network learns from the table alone. Two rows choose on the validation
+# objects, which are seen under every setting and so hold more than the method is given. The last row
+# averages the probabilities of the first view and the retake, where the paper discards the first.
+
+# %% tags=["remove-input"]
+page.text(tables.recommenders_table(main))
+
+# %% [markdown]
+# A view that is the best of its object is taught to stay where it is, and with two views that is half
+# of them. Only the objects that δ hands to the table are taught otherwise.
+
+# %% tags=["remove-input"]
+page.text(tables.delta_table(main))
+
+# %% [markdown]
+# ## The counterfactual tables
+
+# %% tags=["remove-input"]
+for part, runs in kinds.items():
+    page.figure(
+        figures.counterfactual_figure(part, runs),
+        f"The first seed's table on {name(part)}. A blank cell was never seen in training.",
+        alt="Heat map of true-class probability by class and setting",
+    )
+
+# %% [markdown]
+# ## Before and after
+#
+# A random few of the first seed's top fifth by gain that were sent to another setting. With `--data`
+# they are shown as pictures, as the [digits](recourse.ipynb#digits-under-the-skin-settings) are.
+
+# %% tags=["remove-input"]
+for part, runs in kinds.items():
+    if examples.at_hand(runs, run):
+        page.figure(
+            examples.retakes_figure(runs, run),
+            f"{name(part)}. Titles give the prediction and its probability.",
+            alt="Views before and after their retakes",
+        )
+    else:
+        display(page.text(text.paragraphs(f"**{name(part)}**", examples.retakes_table(runs))))
+
+# %% [markdown]
+# ## Without class cues
+#
+# In the paper's shapes, which settings are common and which are corrupted depends on the class, so a
+# view's setting and its corruption both hint at its label. In this control all classes share one good
+# setting and three corrupted ones.
+
+# %% tags=["remove-input"]
+page.text(tables.classifier_table({part: runs for part, runs in study.items() if part not in main}))
+
+# %% [markdown]
+# ## Verdicts
+#
+# Differences are in shares of the test views. "Paper" is the same difference there, partly model-read
+# from its plots. The [list of claims](claims.ipynb) gives each test.
+
+# %% tags=["remove-input"]
+page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
+
+# %% [markdown]
+# ## Speed and memory
+
+# %% tags=["remove-input"]
+page.text(tables.costs_table(study, run.profile))
+
+# %% [markdown]
+# ## How this differs from the paper
+#
+# | | The paper | The `standard` profile |
+# |---|---|---|
+# | Shapes | 3,300 of ShapeNet, which is gated | About half as many of ModelNet10, whose classes are all furnishings; matt grey, under a sky and one lamp |
+# | Good and corrupted settings | Fixed for each class | Drawn for each seed. The good one is where a pilot classifier has the best F1 score on validation objects. The corruptions' strengths are ours |
+# | Speech | 20 commands by text-to-speech; levels not published | 15 words by real speakers. Pitch of 0 and ±4 semitones, speed of 0.75 to 2, and noise down to −5 dB, applied to the spectrogram |
+# | Skin | Levels not published; 70 test objects | Zoom of 1, 1.5 and 3, illumination of 0.4, 1 and 1.6, and contrast of 0.4, 1 and 2, in a Latin square; more test objects |
+# | Classifier | ResNet-18 at 224 px; epochs not published | Five convolutions at 48 px, for 20 epochs |
+# | Optimiser | Adam at 0.001; SGD in the code | The paper's rate, which we kept after trying 0.01 on validation objects; batches of 64; annealed in the epochs and again in the rounds |
+# | Budget | 1,000 views, in 100 rounds | The same share of the views, in 20 rounds |
+# | IRM | A pretrained ResNet-18. Its curves start lower than the others, so its classifier seems to differ | A head on the greedy classifier's features, with a view's setting as its environment and a penalty of 1 |
+#
+# The levels were fixed before any result was seen. Where the paper does not publish them, ours may be
+# milder or harsher than its own, which changes how much a retake can gain. A small network also fits
+# its training views less closely than ResNet-18 would. The `paper` profile has that model and schedule,
+# reads ShapeNet, and fine-tunes a pretrained ResNet-18 for IRM. It **has not been run**, beyond a few
+# steps on a CPU. Since the seeds draw from one pool of objects, the intervals speak for that pool.
+#
+# ## Run it again
+#
+# ```bash
+# refold book retakes --profile quick -p rounds 8       # generated furniture and digits, no download
+# refold book retakes --data DIR -p budget_share 0.3    # the real data
+# refold book retakes --data DIR -p meshes shapenet     # your own ShapeNet folders
+# ```

@@ -1,21 +1,28 @@
 PYTHON ?= python3
 VENV ?= .venv
+SITE ?= _build/html
 BIN = $(VENV)/bin
 INSTALLED = $(VENV)/.refold-installed
 
-.PHONY: book test lint
+.PHONY: book test test-site lint install
 
 # make book ARGS="wildfire --profile quick"
 book: $(INSTALLED)
 	$(BIN)/refold book $(ARGS)
 
 test: $(INSTALLED)
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile --ignore tests/site $(ARGS)
+
+# Opens a built book in Chromium.
+test-site: $(INSTALLED)
+	REFOLD_SITE=$(SITE) $(BIN)/pytest tests/site $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)

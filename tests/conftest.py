@@ -8,6 +8,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run side by side, a core each
 _DATA = os.environ.pop("REFOLD_DATA", None)  # only the tests that ask for real data see it
 
 

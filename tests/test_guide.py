@@ -8,7 +8,7 @@ from refold.reporting.text import span
 from refold.trials.settings import settings
 
 
-@pytest.mark.parametrize("page", ["README.md", "book/guide/library.md"])
+@pytest.mark.parametrize("page", ["README.md", "book/guide/library.md", "book/guide/recourse.md"])
 def test_the_examples_run_and_their_assertions_hold(page):
     code = "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL))
     assert "assert " in code

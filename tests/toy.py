@@ -1,7 +1,9 @@
 """An experiment that takes no time, for tests of the trial store."""
 
 import os
+import time
 from dataclasses import dataclass
+from pathlib import Path
 
 from refold.experiments.trial import Config, Experiment, over_seeds
 
@@ -27,3 +29,28 @@ EXPERIMENT = Experiment("toy", 1, ToyConfig, run)
 
 def trials(seeds=1, **config):
     return over_seeds(EXPERIMENT, [ToyConfig(**config)], seeds)
+
+
+@dataclass(frozen=True)
+class GatedConfig(Config):
+    folder: str
+
+
+def run_gated(config, seed, context):
+    """Leaves its process's number in the folder, then waits for a file named "open" there."""
+    (Path(config.folder) / f"{os.getpid()}.started").touch()
+    wait_until((Path(config.folder) / "open").exists)
+    return run(ToyConfig(), seed, context)
+
+
+def gated_trials(seeds, folder):
+    return over_seeds(
+        Experiment("gated", 1, GatedConfig, run_gated), [GatedConfig(str(folder))], seeds
+    )
+
+
+def wait_until(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(0.02)

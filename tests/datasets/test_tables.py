@@ -61,7 +61,7 @@ def test_resaved_files_give_the_clean_result(tmp_path, text):
         (CLEAN.replace("1250.75", '"1,250"'), "row 3, column frp: '1,250'"),
         (CLEAN.replace("38.25", "138.25"), "row 3, column latitude.*from -90 to 90"),
         (CLEAN.replace("3.0,2", "3,0,2"), "row 4: 7 cells under a header of 6"),
-        (CLEAN[:-12], "row 4: 3 cells"),
+        (CLEAN[:-12], "row 4, column acq_date"),
         (CLEAN.replace("frp", "power"), "no column frp"),
         (CLEAN.replace("satellite", "FRP"), "frp occurs twice"),
         (CLEAN.splitlines()[0], "no rows"),

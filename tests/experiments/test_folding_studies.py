@@ -56,19 +56,14 @@ def test_a_timing_trial_compares_partitions():
     assert set(metrics["timings"]) == set(config.methods)
 
 
-@pytest.mark.parametrize(
-    "device",
-    [
-        "cpu",
-        pytest.param(
-            "cuda", marks=pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
-        ),
-    ],
-)
-def test_the_dense_network_learns_three_outcomes(device):
+def dense_accuracies(device):
     config = dense.DenseConfig(3, n_train=2000, n_test=200, samples=300, epochs=60)
     metrics = dense.run(config, 0, Context(device=device))
-    assert min(metrics[reading]["accuracy"] for reading in ("matrix", "entry")) > 0.8
+    return [metrics[reading]["accuracy"] for reading in ("matrix", "entry")]
+
+
+def test_the_dense_network_learns_three_outcomes():
+    assert min(dense_accuracies("cpu")) > 0.8
 
 
 def test_the_first_order_rule_ignores_an_action_that_is_never_best():
@@ -81,16 +76,21 @@ def test_the_shipped_network_beats_the_first_order_rule():
     assert shares["network"] > max(0.9, shares["first_order"])
 
 
-def test_training_improves_on_the_gaussian_approximation():
+def error_after_training(steps, device="cpu"):
     losses, i = np.random.default_rng(0).random((20, 6, 5)), np.triu_indices(5, 1)
     truth = [refold.fold_costs(loss, "integral", samples=20_000)[i] for loss in losses]
+    config = training.TrainingConfig((6,), 6, states=200, samples=2000, width=8, steps=steps)
+    weights = {name: np.array(w) for name, w in training.train(config, device).items()}
+    predicted = [amortized.predict(weights, amortized.encode(x, np.ones(5), *i)) for x in losses]
+    return np.abs(np.subtract(predicted, truth)).mean()
 
-    def error(steps):
-        config = training.TrainingConfig((6,), 6, states=200, samples=2000, width=8, steps=steps)
-        weights = {name: np.array(w) for name, w in training.train(config, "cpu").items()}
-        predicted = [
-            amortized.predict(weights, amortized.encode(x, np.ones(5), *i)) for x in losses
-        ]
-        return np.abs(np.subtract(predicted, truth)).mean()
 
-    assert error(400) < 0.7 * error(1)
+def test_training_improves_on_the_gaussian_approximation():
+    assert error_after_training(400) < 0.7 * error_after_training(1)
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+def test_cuda_trains_both_networks_as_the_cpu_does():
+    """A GPU draws other random labels, so these agree only roughly."""
+    assert dense_accuracies("cuda") == pytest.approx(dense_accuracies("cpu"), abs=0.1)
+    assert error_after_training(400, "cuda") == pytest.approx(error_after_training(400), rel=0.3)

@@ -48,6 +48,12 @@ def test_a_notebook_offers_its_plans_parameters_with_the_same_defaults(chapter):
         ("amortization", "epochs", "7"),
         ("amortization", "outcome_counts", "5"),
         ("speed", "largest", "20"),
+        ("recourse", "rounds", "7"),
+        ("recourse", "budget_share", "0.25"),
+        ("retakes", "epochs", "7"),
+        ("retakes", "image_size", "24"),
+        ("retakes", "width", "4"),
+        ("retakes", "meshes", "shapenet"),
     ],
 )
 def test_each_parameter_changes_the_trials(chapter, name, value):
@@ -73,6 +79,7 @@ def test_each_parameter_changes_the_trials(chapter, name, value):
         ("wildfire -p epochs 2", "0.5 MB"),
         ("active_learning -p n_sets 101", "at most the 100 classes"),
         ("active_learning -p n_sets 7", "huggingface.co/datasets/uoft-cs/cifar100"),
+        ("retakes -p rounds 7", "ModelNet10.zip"),
         ("--profile paper", "firms.modaps.eosdis.nasa.gov"),
     ],
 )

@@ -2,11 +2,14 @@ import json
 
 import numpy as np
 import pytest
+from scipy import stats
 from typer.testing import CliRunner
 
 from refold import cli
 from refold.experiments.active_learning.plan import plan as active_plan
+from refold.experiments.catalog import PLANS
 from refold.experiments.wildfire.plan import plan
+from refold.project import DATA
 from refold.reporting.claims import Claim, Verdict, all_claims, as_record
 from refold.reporting.statistics import Interval
 from refold.trials.runner import stored_plan
@@ -46,6 +49,26 @@ def test_every_claim_is_decided_from_the_recorded_trials(tmp_path):
     for row in rows:
         assert row["low"] <= row["measured"] <= row["high"] and row["seeds"] >= 3
         assert row["verdict"] != "not_run" and row["profile"] == "standard" and row["data"]
+
+
+def test_the_published_verdicts_still_follow_from_the_results(tmp_path):
+    """After a deliberate change: refold claims --json > data/verdicts.json"""
+    published = json.loads((DATA / "verdicts.json").read_text())
+    assert claims("--out", tmp_path) == [pytest.approx(row) for row in published]
+
+
+def test_a_recourse_verdict_is_a_paired_difference_with_its_data_sets_own_figure(tmp_path):
+    runs = stored_plan(PLANS["retakes"]("standard"), settings(out_dir=tmp_path))["speech"]
+    greedy, longer = (
+        [run.metrics["classifiers"][name]["after"] for run in runs]
+        for name in ("greedy", "full_longer")
+    )
+    rows = [r for r in claims("--out", tmp_path) if r["id"].endswith("at_equal_epochs")]
+    (row,) = (r for r in rows if r["data"].startswith("Speech"))
+    expected = stats.ttest_rel(greedy, longer).confidence_interval()
+    assert (row["low"], row["high"]) == pytest.approx(tuple(expected))
+    assert row["reported"] == pytest.approx(0.6576 - 0.5185)
+    assert all(r["reported"] is None for r in rows if "no class cues" in r["data"])
 
 
 def test_a_verdicts_number_is_the_difference_of_the_recorded_losses(tmp_path):

@@ -7,7 +7,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import chain, islice
+from itertools import chain
 from math import isfinite
 from pathlib import Path
 
@@ -22,27 +22,46 @@ _MAYBE_THOUSANDS = re.compile(r"[-+−]?[1-9]\d{0,2}[.,]\d{3}", re.ASCII)
 _MARKS = {".": "point", ",": "comma"}
 
 
-def read_rows(
-    path: Path, fit: Callable[[list[list[str]]], float], errors: str = "strict"
-) -> tuple[str, Iterator[Row]]:
-    """The separator under which the first rows `fit` best, and every row that is not empty.
+def read_rows(path: Path) -> tuple[str, Iterator[Row]]:
+    """The separator under which the first rows hold the most numbers, and every row that is not
+    empty. Cells are stripped of spaces, and a row of its last empty cells."""
+    sample, rest = _sampled(path, "strict")
 
-    Cells are stripped of spaces, and a row of its last empty cells.
-    """
-    lines = _lines(path, errors)
-    sample: list[str] = []
-    for _ in range(SAMPLE):
-        for line in lines:
-            sample.append(line)
-            if line.strip(f"{_SEPARATORS} \r\n"):
-                break
-
-    def fitness(separator: str) -> float:
-        rows = _rows(path, iter(sample), separator, strict=False)
-        return fit([cells for _, cells in islice(rows, SAMPLE)])
+    def fitness(separator: str) -> tuple[int, int]:
+        rows = [cells for _, cells in _rows(path, iter(sample), separator, strict=False)]
+        numbers = sum(is_number(cell) for cells in rows for cell in cells[1:])
+        return numbers + sum(len(cells) > 1 for cells in rows), sum(map(len, rows))
 
     separator = max(_SEPARATORS, key=fitness)
-    return separator, _rows(path, chain(sample, lines), separator, strict=True)
+    return separator, _rows(path, chain(sample, rest), separator)
+
+
+def read_from_header(
+    path: Path, matches: Callable[[list[str]], int], errors: str = "strict"
+) -> tuple[str, Row, Iterator[Row]]:
+    """The separator, the early line whose cells have the most `matches`, and the rows below it."""
+    sample, rest = _sampled(path, errors)
+    readings = [
+        (separator, row)
+        for k, line in enumerate(sample)
+        for separator in _SEPARATORS
+        for row in _rows(path, iter([line]), separator, strict=False, above=k)
+    ]
+    separator, header = max(readings, key=lambda own: matches(own[1][1]), default=(",", (1, [])))
+    return (
+        separator,
+        header,
+        _rows(path, chain(sample[header[0] :], rest), separator, above=header[0]),
+    )
+
+
+def _sampled(path: Path, errors: str) -> tuple[list[str], Iterator[str]]:
+    """The lines up to the last of the sample that is not empty, and the rest."""
+    lines, sample, filled = _lines(path, errors), [], 0
+    while filled < SAMPLE and (line := next(lines, "")):
+        sample.append(line)
+        filled += bool(line.strip(f"{_SEPARATORS} \r\n"))
+    return sample, lines
 
 
 def _lines(path: Path, errors: str) -> Iterator[str]:
@@ -56,19 +75,24 @@ def _lines(path: Path, errors: str) -> Iterator[str]:
         raise UserError(f"{path} cannot be read: {error}") from None
 
 
-def _rows(path: Path, lines: Iterator[str], separator: str, strict: bool) -> Iterator[Row]:
-    reader, number = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict), 0
+def _rows(
+    path: Path, lines: Iterator[str], separator: str, strict: bool = True, above: int = 0
+) -> Iterator[Row]:
+    """`strict` is off only to try a separator, and a row that cannot be read then ends the try."""
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+    number = above
     try:
-        for number, row in enumerate(reader, start=1):
+        for number, row in enumerate(reader, start=above + 1):
             cells = [cell.strip() for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
                 yield number, cells
     except csv.Error as error:
-        raise UserError(
-            f"{path}, row {number + 1} cannot be read: {error}; check its quotes"
-        ) from None
+        if strict:
+            raise UserError(
+                f"{path}, row {number + 1} cannot be read: {error}; check its quotes"
+            ) from None
 
 
 def is_number(cell: str) -> bool:
@@ -128,5 +152,5 @@ def _fault(cell: str) -> str:
         return "the cell is empty"
     if cell.lower().lstrip("+-−") in ("inf", "infinity", "∞"):
         return f"{cell!r} is infinite; use a large finite number"
-    hint = " without units or thousands separators" if any(map(str.isdigit, cell)) else ""
+    hint = " without units or thousands separators" if re.match(r"\W?\d", cell) else ""
     return f"{cell!r:.60} is not a number{hint}"

@@ -8,7 +8,15 @@ from pathlib import Path
 
 import numpy as np
 
-from refold.datasets.delimited import SAMPLE, Numbers, Row, is_number, read_rows, usual_width
+from refold.datasets.delimited import (
+    SAMPLE,
+    Numbers,
+    Row,
+    is_number,
+    read_from_header,
+    read_rows,
+    usual_width,
+)
 from refold.folding.problem import MAX_SAMPLE_ENTRIES
 from refold.project import UserError
 
@@ -25,7 +33,7 @@ class LossTable:
 
 def read_losses(path: Path, most: int, decimal: str | None = None) -> LossTable:
     """One row an outcome, its name first, and one column an action. Stops past `most` rows."""
-    separator, rows = read_rows(path, _numeric_fit)
+    separator, rows = read_rows(path)
     actions, rows = _header(path, rows)
     numbers, values, row_of = Numbers(path, separator, decimal), array("d"), dict[str, int]()
     for row, (name, *cells) in rows:
@@ -47,17 +55,16 @@ def read_losses(path: Path, most: int, decimal: str | None = None) -> LossTable:
     if not row_of:
         raise UserError(f"{path} has no outcomes; {_LAYOUT}")
     numbers.finish()
-    return LossTable(tuple(row_of), actions, np.frombuffer(values).reshape(len(row_of), -1).T)
-
-
-def _numeric_fit(rows: list[list[str]]) -> float:
-    """Cells that are numbers, less those that hold one and more; then, cells at all."""
-    cells = [cell for row in rows for cell in row[1:]]
-    return sum(map(is_number, cells)) + sum(len(row) > 1 for row in rows) + len(cells) / 1e9
+    loss = np.frombuffer(values).reshape(len(row_of), -1).T
+    if "total" in name.lower() and np.allclose(loss[:, -1], loss[:, :-1].sum(axis=1), rtol=0.01):
+        raise UserError(
+            f"{path}, row {row}, column 1: {name!r:.60} adds up the rows above; remove it"
+        )
+    return LossTable(tuple(row_of), actions, loss)
 
 
 def _header(path: Path, rows: Iterator[Row]) -> tuple[tuple[str, ...], Iterator[Row]]:
-    """The header is the last row of names before the first that is as full of numbers as most."""
+    """The header is the first row that is as wide as most. Narrower ones above it are titles."""
     sample = list(islice(rows, SAMPLE))
     width = usual_width([cells for _, cells in sample if len(cells) > 1])
     if not width:
@@ -84,14 +91,9 @@ def _header(path: Path, rows: Iterator[Row]) -> tuple[tuple[str, ...], Iterator[
 def read_forecasts(path: Path, outcomes: tuple[str, ...], decimal: str | None = None) -> np.ndarray:
     """(forecasts, outcomes), from one row a forecast. Columns match by name; others are ignored."""
     wanted = set(outcomes)
-
-    def named(cells: list[str]) -> int:
-        return len(wanted.intersection(cells))
-
-    separator, rows = read_rows(path, lambda sample: max(map(named, sample), default=0))
-    sample = list(islice(rows, SAMPLE))
-    start = max(range(len(sample)), key=lambda k: named(sample[k][1]), default=0)
-    header_row, header = sample[start] if sample else (1, [])
+    separator, (header_row, header), rows = read_from_header(
+        path, lambda cells: len(wanted.intersection(cells))
+    )
     if missing := wanted.difference(header):
         raise UserError(
             f"{path} has no column {min(missing)!r:.60}; it needs a header that names every "
@@ -103,7 +105,7 @@ def read_forecasts(path: Path, outcomes: tuple[str, ...], decimal: str | None = 
             f"{path}, row {header_row}, column {twice[0][0] + 1}: {twice[0][1]!r} is a duplicate"
         )
     numbers, values = Numbers(path, separator, decimal), array("d")
-    for row, cells in chain(sample[start + 1 :], rows):
+    for row, cells in rows:
         if len(cells) > len(header):
             raise UserError(
                 f"{path}, row {row}: {len(cells)} cells under a header of {len(header)}"

@@ -1,13 +1,12 @@
 """Read named columns from a delimited file, as providers write it and as spreadsheets resave it."""
 
 from dataclasses import dataclass
-from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from refold.datasets.delimited import SAMPLE, read_rows
+from refold.datasets.delimited import read_from_header
 from refold.project import UserError
 
 _DAY_FIRST = ("%d-%m-%Y", "%d-%m-%y")
@@ -75,12 +74,8 @@ def read_table(
     def matches(cells: list[str]) -> int:
         return len(set(required).intersection(named(cells)))
 
-    _, rows = read_rows(path, lambda sample: max(map(matches, sample), default=0), errors)
-    best: list[str] = []
-    for header_row, cells in islice(rows, SAMPLE):  # noqa: B007
-        if matches(best := max(best, cells, key=matches)) == len(required):
-            break
-    header = named(best)
+    _, (header_row, cells), rows = read_from_header(path, matches, errors)
+    header = named(cells)
     if missing := [name for name in required if name not in header]:
         raise UserError(
             f"{path} has no column {', '.join(missing)}; it must be UTF-8 CSV with a header that "

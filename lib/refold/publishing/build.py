@@ -1,6 +1,7 @@
 """Build the site in a scratch folder, and put it in place only once all of it has succeeded."""
 
 import inspect
+import os
 import shutil
 import subprocess
 import sys
@@ -56,6 +57,7 @@ def build_book(
         return notebooks.execute(name, sources[name], shared | values[name])
 
     # Chapters that run trials get the machine to themselves. The rest only read, and go together.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # or those kernels would fight over the cores
     made = {name: executed(name) for name in computing}
     reading = [name for name in chosen if name not in made]
     with ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool:

@@ -1,0 +1,192 @@
+import csv
+import io
+import re
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import refold
+from refold.datasets.losses import read_losses
+from refold.folding.problem import MAX_OUTCOMES
+from refold.project import ROOT, UserError
+
+CLEAN = "outcome,walk,drive\n007,0,2.5\nNA,0.5,2\nrain,6,2\nhail,9,3.25\n"
+FOLDED = "outcome,set,action\n007,0,walk\nNA,0,walk\nrain,1,drive\nhail,1,drive\n"
+
+
+@pytest.fixture
+def fold(command):
+    def run(text, *options, sets=2):
+        Path("loss.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
+        return command("fold", "loss.csv", "--sets", sets, *options)
+
+    return run
+
+
+def as_csv(loss):
+    header = ",".join(["outcome", *(f"a{a}" for a in range(len(loss)))])
+    return "\n".join([header, *(f"z{z},{','.join(map(str, x))}" for z, x in enumerate(loss.T))])
+
+
+def rows(result):
+    return list(csv.reader(io.StringIO(result.stdout_bytes.decode(), newline="")))[1:]
+
+
+def test_the_guides_example(fold):
+    guide = (ROOT / "book" / "guide" / "own-data.md").read_text()
+    table, printed = re.search(r"```text\n(.*?)```.*?--sets 3\n(.*?)```", guide, re.S).groups()
+    result = fold(table, sets=3)
+    assert result.stdout == printed
+    assert "Set sizes: 2, 2, 1" in result.stderr and "Warning" not in result.stderr
+    assert "the set: 0 on average, against 1.2 with one set" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";"),
+        CLEAN.replace(",", ";").replace(".", ","),
+        "sep=;\n" + CLEAN.replace(",", ";"),
+        re.sub(r"(\d)\.(\d+)", r'"\1,\2"', CLEAN),
+        CLEAN.replace(",", " , ").replace("\n", " ,,\n\n,,,,\n"),
+        "Losses, in euros\n\n" + CLEAN,
+        "Losses,,\nExported,2026\n,,\n" + CLEAN,
+        CLEAN.replace("outcome", ""),
+        "\n" * 200 + CLEAN.rstrip(),
+    ],
+)
+def test_files_as_spreadsheets_save_them(fold, text):
+    assert fold(text).stdout == FOLDED
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (CLEAN.replace("6,2", ",2"), "row 4, column 2 ('walk'): the cell is empty"),
+        (CLEAN.replace("6,2", "6,"), "row 4, column 3 ('drive'): the cell is empty"),
+        (CLEAN.replace("0,2.5", "0,"), "row 2, column 3 ('drive'): the cell is empty"),
+        (CLEAN.replace("6,2", "high,2"), "row 4, column 2 ('walk'): 'high' is not a number"),
+        (CLEAN.replace("6,2", "NaN,2"), "row 4, column 2 ('walk'): 'NaN' is not a number"),
+        (CLEAN.replace("6,2", "6,-inf"), "row 4, column 3 ('drive'): '-inf' is infinite"),
+        (CLEAN.replace("6,2", "1e999,2"), "row 4, column 2 ('walk'): '1e999' is too large"),
+        (CLEAN.replace("6,2", "6%,2"), "without units"),
+        (CLEAN.replace("6,2", '"1,200",2'), "row 4, column 2 ('walk'): '1,200' has a comma"),
+        (CLEAN.replace("6,2", "6,5,2"), "row 4, column 4: '2' has no action above it"),
+        (CLEAN.replace("hail", "007"), "row 5, column 1: '007' is a duplicate of row 2"),
+        (CLEAN.replace("hail", ""), "row 5, column 1: the outcome has no name"),
+        (CLEAN.replace("drive", "walk"), "row 1, column 3: 'walk' is a duplicate action"),
+        (CLEAN.replace("walk", ""), "row 1, column 2: the action has no name"),
+        (CLEAN.replace("outcome,", ""), "row 2, column 3: this has no action above it"),
+        (CLEAN.partition("\n")[2], "row 1: the header is missing"),
+        (CLEAN.replace("rain", '"rain'), "row 4 cannot be read"),
+        ("outcome;a;b\nx;1.200;3\ny;4;5\n", "row 2, column 2 ('a'): '1.200' could have a decimal"),
+        (CLEAN + "Total,15.5,9.75", "row 6, column 1: 'Total' adds up the rows above"),
+        ("outcome,walk\n", "has no outcomes"),
+        ("", "no table"),
+        (CLEAN.replace("rain", "grêle").encode("cp1252"), "not UTF-8"),
+        ("outcome,a\nx,1\n", "at most the 1 outcomes"),
+    ],
+)
+def test_a_fault_is_placed(fold, text, message):
+    result = fold(text)
+    assert (result.exit_code, result.stdout) == (1, "") and message in result.stderr
+
+
+def test_an_unclear_mark_can_be_settled_and_numbers_can_name_actions(fold):
+    text = "outcome;1;2\nx;1,200;3\ny;4;2\n"
+    assert rows(fold(text, "--decimal", "comma")) == [["x", "0", "1"], ["y", "1", "2"]]
+    assert "decimal mark is a point" in fold(text, "--decimal", "point").stderr
+
+
+def test_formulas_are_written_as_text(fold):
+    result = fold('outcome,=cmd(),b\n=1+1,0,1\n@sum,0,1\n-5,1,0\n"a;=b, ""c""",1,0\n+x,1,0\n')
+    assert [row[0] for row in rows(result)] == ["'=1+1", "'@sum", "-5", 'a;=b, "c"', "'+x"]
+    assert rows(result)[0][2] == "'=cmd()"
+
+
+names = st.text('ab 07,;\t"|\nñ', min_size=1, max_size=6).filter(lambda x: x == x.strip())
+
+
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(names, min_size=1, max_size=6, unique=True), st.sampled_from(",;\t"), st.integers(1, 3)
+)
+def test_any_names_survive_a_csv_writer(tmp_path, outcomes, separator, n_actions):
+    loss = np.random.default_rng(0).normal(size=(len(outcomes), n_actions))
+    cells = [[str(x).replace(".", "," if separator == ";" else ".") for x in row] for row in loss]
+    with (tmp_path / "loss.csv").open("w", newline="") as file:
+        body = ([name, *row] for name, row in zip(outcomes, cells, strict=True))
+        csv.writer(file, delimiter=separator).writerows([["outcome", *"xyz"[:n_actions]], *body])
+    table = read_losses(tmp_path / "loss.csv", 10)
+    assert table.outcomes == tuple(outcomes) and np.array_equal(table.loss, loss.T)
+
+
+@pytest.mark.parametrize("objective", ["vertex", "integral", "max_increase", "amortized"])
+def test_the_command_gives_the_librarys_sets_and_saves_its_tree(fold, objective):
+    loss = np.random.default_rng(0).random((3, 12))
+    result = fold(
+        as_csv(loss), "--objective", objective, "--tree", "t.npz", "--plot", "t.svg", sets=4
+    )
+    labels = refold.fold(loss, objective, n_sets=4).labels()
+    best = [loss[:, labels == k].mean(axis=1).argmin() for k in labels]
+    assert rows(result) == [[f"z{z}", str(labels[z]), f"a{best[z]}"] for z in range(12)]
+    tree = refold.FoldTree.load("t.npz")
+    assert np.array_equal(tree.labels(), labels) and tree.outcomes[0] == "z0"
+    assert "z11" in Path("t.svg").read_text()
+
+
+def test_the_default_keeps_opposite_actions_apart_and_vertex_is_warned_of(fold):
+    opposed = as_csv(np.array([[0.0, 1.0, 0.1, 0.9], [1.0, 0.0, 0.9, 0.2]]))
+    default, vertex = fold(opposed), fold(opposed, "--objective", "vertex")
+    assert [row[1] for row in rows(default)] == list("0101") and "Warning" not in default.stderr
+    assert "different best actions" in vertex.stderr and "--objective regret" in vertex.stderr
+
+
+def test_forecasts_are_matched_by_name_and_decide_the_sets(fold):
+    table = "outcome,a,b,c\nx,0,5,9\ny,5,0,9\nz,9,9,0\n"
+    Path("p.csv").write_text("id;z;y;x\n1;0;0,9;0,1\n2;0;0,2;0,8\n")  # z never happens
+    result = fold(table, "--forecasts", "p.csv")
+    assert [row[2] for row in rows(result)[:2]] == ["a", "b"]
+    assert "Regret on your 2 forecasts: 0." in result.stderr
+    for text, message in (
+        ("x,y\n1,0\n", "no column 'z'"),
+        ("x,y,z\n50,30,20\n", "row 2: probabilities must"),
+        ("x,y,z,x\n1,0,0,0\n", "row 1, column 1: 'x' is a duplicate"),
+        ("x,y,z\n1,,0\n", "row 2, column 2 ('y'): the cell is empty"),
+    ):
+        Path("p.csv").write_text(text)
+        assert message in fold(table, "--forecasts", "p.csv").stderr
+
+
+def test_past_its_limit_an_objective_stops_reading_and_the_default_changes(fold):
+    text = as_csv(np.random.default_rng(0).random((2, MAX_OUTCOMES["regret"] + 1)))
+    assert "over 5,000 outcomes" in fold(text + "\nbad,row", "--objective", "regret").stderr
+    assert (
+        "Only the vertex objective" in (result := fold(text)).stderr and len(rows(result)) == 5001
+    )
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--tree", "loss.csv"], "would be overwritten"),
+        (["--plot", "nowhere/tree.png"], "a folder that exists"),
+        (["--plot", "tree.doc"], "must end in"),
+        (["--objective", "best"], "must be one of vertex"),
+    ],
+)
+def test_bad_options_lose_nothing(fold, options, message):
+    assert message in fold(CLEAN, *options).stderr
+    assert Path("loss.csv").read_text() == CLEAN
+
+
+def test_a_missing_file_is_named(tmp_path):
+    with pytest.raises(UserError, match=r"absent\.csv cannot be read"):
+        read_losses(tmp_path / "absent.csv", 10)

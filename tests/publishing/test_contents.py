@@ -1,0 +1,31 @@
+"""The index covers both papers, and its links lead to real sections."""
+
+import re
+
+import pytest
+
+from refold.project import ROOT
+from refold.publishing import notebooks, pages
+
+ORIGAMI = [
+    *(f"Figure {number}" for number in ("2.1", "3.1", "4.1", "5.1", "5.2")),
+    *(f"Table {number}" for number in ("5.1", "5.2")),
+    *(f"Proposition {number}" for number in range(1, 6)),
+    *(f"{objective} pseudocode" for objective in ("Integral", "Max-increase", "Vertex")),
+]
+SLIDES = [
+    *("Skin-lesion example", "A chair under 9 settings", "Training objective", "Algorithm 1"),
+    *("Recommender objective", "Recourse trigger"),
+    *(f"{module} performance" for module in ("Classifier", "Recommender", "Trigger")),
+]
+ROWS = dict(re.findall(r"^\| (.*?) \|.*\| (.*) \|$", (ROOT / "book/contents.md").read_text(), re.M))
+
+
+@pytest.mark.parametrize("item", ORIGAMI + SLIDES)
+def test_an_item_is_rebuilt_in_a_section_that_exists(item):
+    links = re.findall(r"notebooks/(\w+)\.ipynb#([\w-]+)", ROWS[item])
+    assert links
+    for chapter, anchor in links:
+        prose = pages.prose(notebooks.read(ROOT / "notebooks" / f"{chapter}.py"))
+        headings = re.findall(r"^#+ (.*)", prose, re.M)
+        assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

@@ -1,0 +1,102 @@
+import csv
+import html
+import re
+import subprocess
+import sys
+from urllib.parse import unquote, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from refold.project import ROOT
+from refold.reporting.claims import all_claims
+
+PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
+CHAPTERS = [name for name in PAGES if name.startswith("notebooks/") and "tutorial" not in name]
+PHONE = {"width": 375, "height": 700}
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_a_page_is_whole_and_fits_a_phone(page, site, address, name):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{name}.html")
+    expect(page.locator("article h1")).to_have_count(1)
+    expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
+    expect(page.locator("mjx-merror, mjx-mtext[style*='red']")).to_have_count(0)
+    words = page.locator("article").inner_text()
+    assert not re.search(r"Traceback|has not been run\. refold book|\bnan\b|\\[a-z]+\{", words)
+    assert "<!-- generated" not in page.content()
+
+    images = page.eval_on_selector_all("article img", "x => x.map(i => [i.alt, i.naturalWidth])")
+    assert all(width and " " in alt for alt, width in images)
+    assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"]
+    for link in set(page.eval_on_selector_all("a[href]", "links => links.map(a => a.href)")):
+        if link.startswith(address):
+            target, fragment = site / unquote(urlsplit(link).path[1:]), urlsplit(link).fragment
+            assert target.is_file(), link
+            assert not fragment or f'id="{unquote(fragment)}"' in target.read_text(), link
+
+
+def test_maths_is_typeset(page):
+    page.goto("notebooks/folding.html")
+    expect(page.locator("div.math mjx-container mjx-munder").first).to_be_visible()
+
+
+@pytest.mark.parametrize("name", CHAPTERS)
+def test_every_figure_has_a_caption_and_a_source(page, name):
+    page.goto(f"{name}.html")
+    figures = page.locator("article .cell_output img").count()
+    assert page.locator(".refold-caption").count() == figures
+    sources = page.locator(".refold-source").all_inner_texts()
+    assert len(sources) > figures
+    for source in sources:
+        assert re.search(
+            r"Profile: .*(Data: .*Seeds: .*Commit: |itself).*Rerun: refold book", source
+        )
+
+
+def test_the_scorecard_has_every_claim_and_its_numbers_download(page):
+    page.goto("index.html")
+    page.wait_for_url("**/book/index.html")
+    content = html.unescape(page.content()).replace("\N{RIGHT SINGLE QUOTATION MARK}", "'")
+    assert all(claim.statement in content for claim in all_claims().values())
+    with page.expect_download() as download:
+        page.get_by_role("link", name="Numbers as CSV").first.click()
+    with open(download.value.path(), encoding="utf-8-sig") as file:
+        first = next(csv.DictReader(file))
+    assert float(first["Ours, low"]) <= float(first["Ours"]) <= float(first["Ours, high"])
+    verdict = page.locator("a .verdict").first
+    assert verdict.inner_text() == first["Verdict"]
+    verdict.click()
+    expect(page.locator("#verdicts h2")).to_be_in_viewport()
+
+
+def test_search_finds_a_chapter(page):
+    page.goto("book/index.html")
+    page.locator("button.search-button-field:visible").first.click()
+    page.locator("input[name=q]:visible").first.fill("counterfactual")
+    page.keyboard.press("Enter")
+    expect(
+        page.locator("#search-results a", has_text="When to ask for a retake").first
+    ).to_be_visible()
+
+
+def test_the_phone_menu_opens_and_leads_on(page):
+    page.set_viewport_size(PHONE)
+    page.goto("book/index.html")
+    link = page.locator("nav.bd-links").get_by_role("link", name="Wildfire management")
+    expect(link).not_to_be_in_viewport()
+    page.locator("button.primary-toggle:visible").first.click()
+    link.click()
+    expect(page.locator("article h1")).to_contain_text("Wildfire management")
+
+
+def test_a_downloaded_notebook_runs(page, tmp_path):
+    page.goto("notebooks/folding.html")
+    page.get_by_role("button", name="Download this page").hover()
+    with page.expect_download() as download:
+        page.locator("a.btn-download-source-button[href$='.ipynb']").dispatch_event("click")
+    download.value.save_as(tmp_path / "in.ipynb")
+    command = [sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", "-p", "out_dir", "out"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    assert (tmp_path / "out.ipynb").read_text().count('"image/png": "') == 3

@@ -39,11 +39,15 @@ from refold.trials.settings import settings
 run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
 protocol = dict(seeds=seeds, epochs=epochs, n_sets=n_sets, objective=objective)
 page = Page(
-    "active_learning", run, protocol | dict(width=width, depth=depth, augmentation=augmentation)
+    "active_learning",
+    run,
+    protocol | dict(width=width, depth=depth, augmentation=augmentation),
 )
 study = page.study()
 verdicts = claims.judge(evidence(study), run.profile)
-text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(study))
+text.paragraphs(
+    text.banner(run.profile, tables.scale(study)), tables.summary(study)
+)
 
 # %% [markdown]
 # Numbers in parentheses are ORIGAMI's lead in percentage points, with its 95% interval. "Cannot be
@@ -156,7 +160,9 @@ page.text(tables.positive_control(study))
 # rules out even a quarter of the paper's effect. The [list of claims](claims.ipynb) gives each test.
 
 # %% tags=["remove-input"]
-page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
+page.text(
+    text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study))
+)
 
 # %% [markdown]
 # ## How the small ViT was chosen

@@ -31,12 +31,17 @@ from refold.reporting.page import Page
 from refold.trials.settings import settings
 
 run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
-page = Page("amortization", run, dict(seeds=seeds, epochs=epochs, outcome_counts=outcome_counts))
+page = Page(
+    "amortization",
+    run,
+    dict(seeds=seeds, epochs=epochs, outcome_counts=outcome_counts),
+)
 study = page.study()
 verdicts = claims.judge(amortization.evidence(study), run.profile)
 page.text(
     text.paragraphs(
-        text.banner(run.profile, amortization.scale(study)), claims.verdict_table(verdicts, study)
+        text.banner(run.profile, amortization.scale(study)),
+        claims.verdict_table(verdicts, study),
     )
 )
 

@@ -34,11 +34,17 @@ verdicts = ledger.verdicts(studies, run.profile)
 
 def about(topic: str) -> text.Text:
     rows = [row for row in verdicts if row.claim.id.startswith(f"{topic}.")]
-    trials = {row.chapter: results_of(studies[row.chapter]) for row in rows if row.chapter}
+    trials = {
+        row.chapter: results_of(studies[row.chapter])
+        for row in rows
+        if row.chapter
+    }
     return Page(None, run).text(claims.verdict_table(rows, trials))
 
 
-scale = "A verdict speaks only for the data and the scale that its chapter states."
+scale = (
+    "A verdict speaks only for the data and the scale that its chapter states."
+)
 text.paragraphs(text.banner(run.profile, scale), claims.tally(verdicts))
 
 # %% [markdown]

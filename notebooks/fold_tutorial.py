@@ -38,7 +38,9 @@ import refold
 
 orders = {"order none": 0, "order 3": 3, "order 8": 8}
 surplus = np.add.outer(list(orders.values()), np.arange(10)) - 8
-loss = pd.DataFrame(np.where(surplus > 0, surplus, -2 * surplus), index=list(orders))
+loss = pd.DataFrame(
+    np.where(surplus > 0, surplus, -2 * surplus), index=list(orders)
+)
 loss
 
 # %% [markdown]
@@ -49,9 +51,15 @@ loss
 
 # %%
 images, digits = load_digits(return_X_y=True)
-train, folding, checking = np.split(np.random.default_rng(0).permutation(len(digits)), [300, 1000])
-classifier = LogisticRegression(max_iter=1000).fit(images[train] / 16, digits[train])
-forecasts, fresh_forecasts = (classifier.predict_proba(images[k] / 16) for k in (folding, checking))
+train, folding, checking = np.split(
+    np.random.default_rng(0).permutation(len(digits)), [300, 1000]
+)
+classifier = LogisticRegression(max_iter=1000).fit(
+    images[train] / 16, digits[train]
+)
+forecasts, fresh_forecasts = (
+    classifier.predict_proba(images[k] / 16) for k in (folding, checking)
+)
 
 # %% [markdown]
 # ## 3. Choose how many sets
@@ -63,7 +71,9 @@ forecasts, fresh_forecasts = (classifier.predict_proba(images[k] / 16) for k in 
 pd.DataFrame(
     {
         objective: {
-            n: refold.fold(loss, objective, n_sets=n, samples=forecasts).regret(fresh_forecasts)
+            n: refold.fold(loss, objective, n_sets=n, samples=forecasts).regret(
+                fresh_forecasts
+            )
             for n in range(1, 7)
         }
         for objective in ("regret", "vertex")
@@ -85,15 +95,20 @@ pd.DataFrame({"outcomes": tree.sets(), "action": loss.index[tree.set_actions()]}
 # can be harder to learn, so this check is the one that counts.
 
 # %%
-coarse = LogisticRegression(max_iter=1000).fit(images[train] / 16, tree.map_labels(digits[train]))
+coarse = LogisticRegression(max_iter=1000).fit(
+    images[train] / 16, tree.map_labels(digits[train])
+)
 expected = {
     "ten labels": fresh_forecasts @ loss.T.to_numpy(),
-    "ten labels, added up by set": tree.map_probabilities(fresh_forecasts) @ tree.set_loss().T,
-    "trained on the sets": coarse.predict_proba(images[checking] / 16) @ tree.set_loss().T,
+    "ten labels, added up by set": tree.map_probabilities(fresh_forecasts)
+    @ tree.set_loss().T,
+    "trained on the sets": coarse.predict_proba(images[checking] / 16)
+    @ tree.set_loss().T,
     "no forecast": np.tile(loss.mean(axis=1), (len(checking), 1)),
 }
 realised = {
-    name: loss.to_numpy()[x.argmin(axis=1), digits[checking]] for name, x in expected.items()
+    name: loss.to_numpy()[x.argmin(axis=1), digits[checking]]
+    for name, x in expected.items()
 }
 pd.DataFrame(realised).mean().round(3).to_frame("mean loss")
 

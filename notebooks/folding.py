@@ -39,7 +39,9 @@ study = page.study()
 verdicts = claims.judge(folding.evidence(study), run.profile)
 page.text(
     text.paragraphs(
-        text.banner(run.profile, "The checks use generated losses and need no data."),
+        text.banner(
+            run.profile, "The checks use generated losses and need no data."
+        ),
         claims.verdict_table(verdicts, study),
     )
 )

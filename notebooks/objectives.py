@@ -37,13 +37,17 @@ run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
 page = Page(
     "objectives",
     run,
-    dict(seeds=seeds, n_outcomes=n_outcomes, set_counts=set_counts, samples=samples),
+    dict(
+        seeds=seeds, n_outcomes=n_outcomes, set_counts=set_counts, samples=samples
+    ),
 )
 study = page.study()
 verdicts = claims.judge(objectives.evidence(study), run.profile)
 page.text(
     text.paragraphs(
-        text.banner(run.profile, "Every loss and forecast in this chapter is generated."),
+        text.banner(
+            run.profile, "Every loss and forecast in this chapter is generated."
+        ),
         objectives.findings(study),
         claims.verdict_table(verdicts, study),
     )

@@ -40,13 +40,19 @@ from refold.trials.settings import settings
 
 run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
 page = Page(
-    "recourse", run, dict(seeds=seeds, epochs=epochs, rounds=rounds, budget_share=budget_share)
+    "recourse",
+    run,
+    dict(seeds=seeds, epochs=epochs, rounds=rounds, budget_share=budget_share),
 )
 study = page.study()
 verdicts = claims.judge(evidence(study), run.profile)
 synthetic, digits = {"synthetic": study["synthetic"]}, study["digits"]
 scale = "Two generated tasks, and scikit-learn's digits under simulated settings."
-page.text(text.paragraphs(text.banner(run.profile, scale), tables.modules_table(study, verdicts)))
+page.text(
+    text.paragraphs(
+        text.banner(run.profile, scale), tables.modules_table(study, verdicts)
+    )
+)
 
 # %% [markdown]
 # Each cell is a module's lead in percentage points of accuracy, with its 95% interval.
@@ -99,7 +105,9 @@ page.text(text.paragraphs(text.banner(run.profile, scale), tables.modules_table(
 task, rng = vectors.synthetic(1400, seed=0), np.random.default_rng(0)
 objects = np.repeat(np.arange(1200), 8)  # the other 200 are for testing
 masks = np.concatenate([rng.permutation(12)[:8] for _ in range(1200)])
-views = np.concatenate([task.capture(k, [mask]) for k, mask in zip(objects, masks, strict=True)])
+views = np.concatenate(
+    [task.capture(k, [mask]) for k, mask in zip(objects, masks, strict=True)]
+)
 
 torch.manual_seed(0)
 model = recourse.fit(
@@ -199,7 +207,9 @@ page.text(tables.recommenders_table(study))
 # Differences are in shares of the test views. The [list of claims](claims.ipynb) gives each test.
 
 # %% tags=["remove-input"]
-page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
+page.text(
+    text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study))
+)
 
 # %% [markdown]
 # ## How this differs from the paper

@@ -38,7 +38,12 @@ from sklearn.datasets import load_digits
 from refold import recourse
 
 digits = load_digits()
-FRAMES = {"top": np.s_[:3], "bottom": np.s_[5:], "left": np.s_[:, :3], "right": np.s_[:, 4:]}
+FRAMES = {
+    "top": np.s_[:3],
+    "bottom": np.s_[5:],
+    "left": np.s_[:, :3],
+    "right": np.s_[:, 4:],
+}
 
 
 def capture(k: int, setting: str) -> np.ndarray:
@@ -48,19 +53,27 @@ def capture(k: int, setting: str) -> np.ndarray:
 
 
 def collect(objects: np.ndarray) -> tuple[torch.Tensor, pd.DataFrame]:
-    rows = [(k, int(digits.target[k]), setting) for k in objects for setting in FRAMES]
-    views = torch.tensor(np.array([capture(k, setting) for k, _, setting in rows]))
+    rows = [
+        (k, int(digits.target[k]), setting) for k in objects for setting in FRAMES
+    ]
+    views = torch.tensor(
+        np.array([capture(k, setting) for k, _, setting in rows])
+    )
     return views, pd.DataFrame(rows, columns=["object", "label", "setting"])
 
 
-old, new, test = np.split(np.random.default_rng(0).permutation(len(digits.target)), [700, 1400])
+old, new, test = np.split(
+    np.random.default_rng(0).permutation(len(digits.target)), [700, 1400]
+)
 
 # %% [markdown]
 # This stands in for the classifier that you already have. Any torch or timm model will do.
 
 # %%
 torch.manual_seed(0)
-classifier = torch.nn.Sequential(torch.nn.Linear(64, 64), torch.nn.ReLU(), torch.nn.Linear(64, 10))
+classifier = torch.nn.Sequential(
+    torch.nn.Linear(64, 64), torch.nn.ReLU(), torch.nn.Linear(64, 10)
+)
 views, table = collect(old)
 optimiser, labels = (
     torch.optim.Adam(classifier.parameters(), 0.02),
@@ -101,14 +114,23 @@ model.advise(capture(test[0], "left"), "left")
 
 # %%
 def simulate(share: float) -> dict[str, float]:
-    budget, right, rng = recourse.RetakeBudget(share), [], np.random.default_rng(1)
+    budget, right, rng = (
+        recourse.RetakeBudget(share),
+        [],
+        np.random.default_rng(1),
+    )
     for k in test:
         setting = str(rng.choice(list(FRAMES)))
         advice = model.advise(capture(k, setting), setting, budget=budget)
-        if advice.retake:  # here you would show: "Please take it again, from the {advice.setting}."
+        if advice.retake:
+            # Here you would show: "Please take the {advice.setting} again."
             advice = model.advise(capture(k, str(advice.setting)), advice.setting)
         right.append(advice.prediction == digits.target[k])
-    return {"budget": share, "prompted": budget.retaken / budget.seen, "accuracy": np.mean(right)}
+    return {
+        "budget": share,
+        "prompted": budget.retaken / budget.seen,
+        "accuracy": np.mean(right),
+    }
 
 
 pd.DataFrame([simulate(share) for share in (0, 0.1, 0.3, 1)]).round(3)
@@ -124,7 +146,9 @@ pd.DataFrame([simulate(share) for share in (0, 0.1, 0.3, 1)]).round(3)
 # %%
 with TemporaryDirectory() as folder:
     model.save(Path(folder) / "prompt.safetensors")
-    loaded = recourse.RecourseNet.load(Path(folder) / "prompt.safetensors", classifier)
+    loaded = recourse.RecourseNet.load(
+        Path(folder) / "prompt.safetensors", classifier
+    )
 loaded.settings
 
 # %% [markdown]

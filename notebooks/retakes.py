@@ -39,14 +39,26 @@ from refold.reporting.recourse.evidence import evidence, name, without_controls
 from refold.trials.settings import settings
 
 run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
-training = dict(seeds=seeds, epochs=epochs, rounds=rounds, budget_share=budget_share)
-page = Page("retakes", run, training | dict(image_size=image_size, width=width, meshes=meshes))
+training = dict(
+    seeds=seeds, epochs=epochs, rounds=rounds, budget_share=budget_share
+)
+page = Page(
+    "retakes",
+    run,
+    training | dict(image_size=image_size, width=width, meshes=meshes),
+)
 study = page.study()
-verdicts, main = claims.judge(evidence(study), run.profile), without_controls(study)
-kinds = {part: runs for part, runs in main.items() if part != "small"}  # one of the two shapes
+verdicts, main = (
+    claims.judge(evidence(study), run.profile),
+    without_controls(study),
+)
+kinds = {
+    part: runs for part, runs in main.items() if part != "small"
+}  # one of the two shapes
 page.text(
     text.paragraphs(
-        text.banner(run.profile, tables.scale(study)), tables.modules_table(study, verdicts)
+        text.banner(run.profile, tables.scale(study)),
+        tables.modules_table(study, verdicts),
     )
 )
 
@@ -83,7 +95,9 @@ layouts = {
     "speech": "Pitch in semitones and speed run across, and the signal-to-noise ratio down.",
 }
 for part, runs in kinds.items():
-    layout = layouts.get(part, "Each title gives the factors of zoom, illumination and contrast.")
+    layout = layouts.get(
+        part, "Each title gives the factors of zoom, illumination and contrast."
+    )
     page.figure(
         examples.settings_figure(runs, run),
         f"{name(part)}. {layout}",
@@ -198,7 +212,11 @@ for part, runs in kinds.items():
             alt="Views before and after their retakes",
         )
     else:
-        display(page.text(text.paragraphs(f"**{name(part)}**", examples.retakes_table(runs))))
+        display(
+            page.text(
+                text.paragraphs(f"**{name(part)}**", examples.retakes_table(runs))
+            )
+        )
 
 # %% [markdown]
 # ## Without class cues
@@ -208,7 +226,11 @@ for part, runs in kinds.items():
 # setting and three corrupted ones.
 
 # %% tags=["remove-input"]
-page.text(tables.classifier_table({part: runs for part, runs in study.items() if part not in main}))
+page.text(
+    tables.classifier_table(
+        {part: runs for part, runs in study.items() if part not in main}
+    )
+)
 
 # %% [markdown]
 # ## Verdicts
@@ -217,7 +239,9 @@ page.text(tables.classifier_table({part: runs for part, runs in study.items() if
 # from its plots. The [list of claims](claims.ipynb) gives each test.
 
 # %% tags=["remove-input"]
-page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
+page.text(
+    text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study))
+)
 
 # %% [markdown]
 # ## Speed and memory

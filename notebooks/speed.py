@@ -37,7 +37,10 @@ from refold.trials.settings import settings
 run = settings(profile, data_dir, out_dir, fresh, device, scheduler)
 page = Page("speed", run, dict(seeds=seeds, largest=largest))
 study = page.study()
-text.banner(run.profile, "Generated losses: three actions, uniform on [0, 1], folded to 5 sets.")
+text.banner(
+    run.profile,
+    "Generated losses: three actions, uniform on [0, 1], folded to 5 sets.",
+)
 
 # %% [markdown]
 # ## Targets

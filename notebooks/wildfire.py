@@ -51,7 +51,9 @@ page = Page(
 )
 study = page.study()
 verdicts = claims.judge(evidence(study), run.profile)
-text.paragraphs(text.banner(run.profile, tables.scale(study)), tables.summary(study))
+text.paragraphs(
+    text.banner(run.profile, tables.scale(study)), tables.summary(study)
+)
 
 # %% [markdown]
 # "Cannot be told apart" means that the 95% interval of the difference holds zero. Every
@@ -202,7 +204,9 @@ page.text(tables.positive_control(study))
 # each test and the rule for a verdict.
 
 # %% tags=["remove-input"]
-page.text(text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study)))
+page.text(
+    text.paragraphs(claims.tally(verdicts), claims.verdict_table(verdicts, study))
+)
 
 # %% [markdown]
 # ## How this differs from the paper

@@ -80,7 +80,7 @@ def modules_table(study: Study, verdicts: list[Verdict]) -> Text:
         for module, claim in MODULES.items():
             judged = f"{module}_wins_its_control" if part == "planted" else claim
             rows[-1].append(
-                f"{badge(words[f'recourse.{judged}', data])} {points(lead(runs, claim))}"
+                f"{badge(words[f'recourse.{judged}', data])}<br>{points(lead(runs, claim))}"
             )
     return table(["Data", *_MODULES], rows, results_of(study))
 
@@ -119,7 +119,7 @@ def classifier_table(study: Study) -> Text:
         theirs = [reported.TABLE.get(part, {}).get(classifier) for part in study]
         if any(theirs):
             cells = (f"{pair[0]:.1f}\u00a0±\u00a0{pair[1]:.1f}" if pair else "–" for pair in theirs)
-            rows.append(["\u2003in the paper", *cells])
+            rows.append(["↳ the paper", *cells])
     for classifier, label in (("full", "Full data"), ("greedy", "Greedy")):
         for when, words in (("before", "no retake"), ("train", "training views")):
             cell = _share("classifiers", classifier, when)

@@ -70,6 +70,10 @@ page.figure(
 )
 
 # %% [markdown]
+# The worst case is one of three *extensions* of a loss to sets. The `sum` adds the columns, and so
+# penalises large sets. The `mean` averages them. The paper weights that mean by $p$ itself, which
+# makes every gap zero and so cannot choose a fold; Refold weights it by a fixed prior.
+#
 # ## Try your own loss
 #
 # Edit the table. Each triangle holds every distribution over the three outcomes, and a corner is
@@ -79,10 +83,6 @@ page.figure(
 widgets.simplex_explorer(loss)
 
 # %% [markdown]
-# The worst case is one of three *extensions* of a loss to sets. The `sum` adds the columns, and so
-# penalises large sets. The `mean` averages them. The paper weights that mean by $p$ itself, which
-# makes every gap zero and so cannot choose a fold; Refold weights it by a fixed prior.
-#
 # ## Folds make a tree
 #
 # Each fold leaves one set fewer, so a run is a tree that can be cut at any size. Here the second and

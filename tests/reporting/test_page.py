@@ -35,12 +35,12 @@ def test_a_table_carries_its_origin_its_command_and_its_numbers(run):
     shown = Page("wildfire", run, parameters).text(table(["Method", "Gain"], rows, [result]))
     for part in ("Profile: `quick`", "Data: `modis`", "Seeds: 1", "Commit: `c0ffee00`"):
         assert part in shown
-    assert (
-        "`refold book wildfire --profile quick --data DIR --fresh -p set_counts '[3, 20]'`" in shown
-    )
+    assert "`refold book wildfire --profile quick --fresh -p set_counts '[3, 20]'`" in shown
     content = base64.b64decode(re.search('base64,(.*?)"', shown)[1]).decode("utf-8-sig")
     assert content == 'Method,Gain,"Gain, low","Gain, high"\n"a, b",-0.500,-1200.000,0.250\nc,,,\n'
-    assert Page(None, replace(run, profile="standard")).command(False) == "refold book --fresh"
+    real = replace(run, profile="standard")
+    assert Page(None, real).command(fresh=True) == "refold book --data DIR --fresh"
+    assert Page("wildfire", real).command(fresh=False) == "refold book wildfire"
 
 
 def test_a_figures_csv_holds_what_it_draws():

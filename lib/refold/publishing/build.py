@@ -1,6 +1,5 @@
 """Build the site in a scratch folder, and put it in place only once all of it has succeeded."""
 
-import inspect
 import os
 import shutil
 import subprocess
@@ -15,7 +14,7 @@ import yaml
 from filelock import FileLock
 from joblib import cpu_count
 
-from refold.experiments.catalog import PLANS
+from refold.experiments.catalog import PLANS, plan_of
 from refold.experiments.trial import trials_of
 from refold.project import ROOT, UserError
 from refold.publishing import notebooks, pages, parameters
@@ -103,9 +102,8 @@ def _chapters_with_work(values: dict[str, dict[str, Any]], settings: Settings) -
     """Finds impossible values and missing data now, not after hours of other chapters."""
     work = {}
     for chapter in (name for name in PLANS if name in values):
-        accepted = inspect.signature(PLANS[chapter]).parameters
-        own = {name: value for name, value in values[chapter].items() if name in accepted}
-        if missing := unstored(trials_of(PLANS[chapter](settings.profile, **own)), settings):
+        plan = plan_of(chapter, settings.profile, values[chapter])
+        if missing := unstored(trials_of(plan), settings):
             work[chapter] = missing
     require_data(trials_of(work), settings)
     if len(work) > 1:

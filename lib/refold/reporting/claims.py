@@ -10,7 +10,7 @@ import yaml
 
 from refold.project import DATA
 from refold.reporting.statistics import Interval
-from refold.reporting.text import Text, span, table
+from refold.reporting.text import Text, number, span, table
 from refold.trials.store import Study, results_of
 
 Evidence = dict[tuple[str, str], Interval]  # by claim id and data set
@@ -116,7 +116,7 @@ def verdict_table(
 
     def against_paper(row: Verdict) -> str:
         inside = {True: " (inside)", False: " (outside)", None: ""}[row.reported_inside]
-        return "–" if row.claim.reported is None else f"{row.claim.reported:.3g}{inside}"
+        return "–" if row.claim.reported is None else f"{number(row.claim.reported)}{inside}"
 
     return table(
         ["Claim", "Profile and data", "Verdict", "Ours", "Needs", "Paper"],

@@ -60,7 +60,7 @@ def simplex_figure(loss: Any, steps: int = 150) -> style.Picture:
     picture.colorbar(shading, ax=axes[:3], label="gap in H-entropy", shrink=0.8, format="%.2f")
     i, j = pairs[int(np.mean(gaps, axis=1).argmin())]
     picture.finding = (
-        f"Folding outcome {i + 1} with outcome {j + 1} opens the least gap on average."
+        f"No fold opens less gap, on average, than that of outcomes {i + 1} and {j + 1}."
     )
     axes[3].set_ylabel("expected set loss")
     picture.legend(*axes[3].get_legend_handles_labels(), loc="outside lower center", ncols=5)

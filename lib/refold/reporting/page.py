@@ -1,7 +1,6 @@
 """How a chapter shows a result: with its caption, its origin, its rerun command and its numbers."""
 
 import base64
-import inspect
 import json
 import shlex
 from collections import Counter
@@ -9,7 +8,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from refold.experiments.catalog import PLANS
+from refold.experiments.catalog import PLANS, defaults, plan_of
+from refold.experiments.trial import Plan, trials_of
 from refold.reporting import numbers
 from refold.reporting.style import Picture
 from refold.reporting.text import Text, duration, paragraphs
@@ -32,8 +32,7 @@ class Page:
 
     def study(self) -> Study:
         """The results of the chapter's plan. Trials that are not stored are run."""
-        own = {name: value for name, value in self.parameters.items() if name in self._defaults()}
-        return run_plan(PLANS[str(self.chapter)](self.run.profile, **own), self.run)
+        return run_plan(self._plan(), self.run)
 
     def text(self, text: Text) -> Text:
         """Tables and sentences, above where they came from."""
@@ -48,19 +47,22 @@ class Page:
         data = [numbers.of_figure(picture)] if picture.has_numbers else []
         display(paragraphs(_block("refold-caption", words), self._footer(picture.results, data)))
 
-    def command(self, needs_data: bool) -> str:
+    def command(self, fresh: bool) -> str:
+        """The one that makes this page again, and its trials too if `fresh`."""
         words = ["refold", "book", *([self.chapter] if self.chapter else [])]
         words += ["--profile", self.run.profile] if self.run.profile != "standard" else []
-        words += [*(["--data", "DIR"] if needs_data else []), "--fresh"]
+        if fresh:
+            needs_data = any(trial.config.sources() for trial in trials_of(self._plan()))
+            words += ["--data", "DIR", "--fresh"] if needs_data else ["--fresh"]
         for name, value in self.parameters.items():
-            if value != self._defaults().get(name):
+            if value != defaults(str(self.chapter)).get(name):
                 words += ["-p", name, value if isinstance(value, str) else json.dumps(value)]
         return shlex.join(words)
 
-    def _defaults(self) -> dict[str, Any]:
-        plan = PLANS.get(self.chapter or "")
-        accepted = dict(inspect.signature(plan).parameters) if plan else {}
-        return {name: parameter.default for name, parameter in accepted.items()}
+    def _plan(self) -> Plan:
+        if self.chapter is None:
+            return {name: trials_of(plan(self.run.profile)) for name, plan in PLANS.items()}
+        return plan_of(self.chapter, self.run.profile, self.parameters)
 
     def _download(self, table: str) -> str:
         address = "data:text/csv;base64," + base64.b64encode(table.encode("utf-8-sig")).decode()
@@ -68,7 +70,7 @@ class Page:
 
     def _footer(self, results: list[Result], tables: Iterable[str]) -> str:
         links = [self._download(table) for table in tables if table]
-        command = self.command(any(result.identity.data for result in results))
+        command = self.command(fresh=bool(results))
         parts = [f"Profile: `{self.run.profile}`.", provenance(results), f"Rerun: `{command}`"]
         return _block("refold-source", " · ".join([" ".join(parts), *links]))
 

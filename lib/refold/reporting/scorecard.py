@@ -24,6 +24,12 @@ def _link(row: Verdict) -> str:
     return f"../notebooks/{row.chapter or 'claims'}.ipynb{section}"
 
 
+def _scale(chapter: str | None, study: Study) -> str:
+    """Nothing for a chapter that has no one scale, or lacks some of its trials."""
+    whole = all(results for part, results in study.items() if part != "selection")
+    return _SCALES[chapter](study) if chapter in _SCALES and whole else ""
+
+
 def headlines(studies: dict[str, Study], run: Settings, recourse_paper: bool) -> str:
     """One paper's main claims, on the data that stands for its own."""
     rows = [
@@ -33,7 +39,10 @@ def headlines(studies: dict[str, Study], run: Settings, recourse_paper: bool) ->
         if row.chapter != "recourse" and "no class cues" not in (row.data or "")
     ]
     shown = {row.chapter: results_of(studies[row.chapter]) for row in rows if row.chapter}
-    return Page(None, run).text(claims.verdict_table(rows, shown, _link))
+    scales = [f"- {scale}" for chapter in shown if (scale := _scale(chapter, studies[chapter]))]
+    return Page(None, run).text(
+        paragraphs(claims.verdict_table(rows, shown, _link), "\n".join(scales))
+    )
 
 
 def scorecard(studies: dict[str, Study], run: Settings, titles: dict[str, str]) -> str:
@@ -42,11 +51,7 @@ def scorecard(studies: dict[str, Study], run: Settings, titles: dict[str, str]) 
     for chapter in [*(name for name in titles if name in studies), None]:
         if own := [row for row in rows if row.chapter == chapter]:
             study = studies.get(chapter or "", {})
-            whole = chapter in _SCALES and all(study[part] for part in study if part != "selection")
-            body = paragraphs(
-                _SCALES[str(chapter)](study) if whole else "",
-                claims.verdict_table(own, study, _link),
-            )
+            body = paragraphs(_scale(chapter, study), claims.verdict_table(own, study, _link))
             title = f"{titles[chapter]} ({claims.counts(own)})" if chapter else "Not run"
             parts.append(f":::{{dropdown}} {title}\n{Page(chapter, run).text(body)}\n:::")
     return paragraphs(claims.tally(rows), *parts)

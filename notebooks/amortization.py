@@ -111,7 +111,7 @@ page.text(amortization.equivariant_table(study))
 # %% [markdown]
 # ## How this differs from the paper
 #
-# It states no optimiser, batch size, activation or number of seeds. We use Adam at 0.002 with a
+# The paper states no optimiser, batch size, activation or number of seeds. We use Adam at 0.002 with a
 # cosine decay, batches of 250, ReLU and standardised inputs, and tuned none of them. When the error
 # is relative to each entry, a twentieth of the mean cost is added to the divisor, since a cost can be
 # zero. The labels come from the batched torch path, which runs on a GPU where there is one; the

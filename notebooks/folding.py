@@ -139,7 +139,7 @@ page.text(folding.propositions_table(study))
 # %% [markdown]
 # ## How this differs from the paper
 #
-# - Its vertex pseudocode drops the absolute value of its equation 6. We follow the equation.
+# - The paper's vertex pseudocode drops the absolute value of its equation 6. We follow the equation.
 # - It defines $L_{ij} = \ell(z_i, a_j)$, the transpose of the shape that it states and uses. We keep
 #   the shape: actions by outcomes.
 # - Its integral pseudocode draws fresh uniform samples after each fold, so that a set of 500 outcomes

@@ -113,7 +113,8 @@ page.figure(
 # ## Explore the sets
 #
 # Choose an objective and a number of sets. Each set takes the action of least mean loss over its cells.
-# The closer the middle map is to the right one, the less the sets hide.
+# The closer the middle map is to the right one, the less the sets hide. The regret objective was told
+# which cells burned in training, and neglects the others.
 
 # %% tags=["remove-input"]
 page.text(widgets.fire_map(study))
@@ -216,7 +217,7 @@ page.text(
 # | Fires | VIIRS, 2020 and 2021 | MODIS, 2003 to 2018, in the Sierra Nevada alone, so that most cells are unobserved; and Forest Service ignitions, 2011 to 2015 |
 # | Weather | ERA5 | None; terrain stands in for wind and heat in the loss |
 # | Landscape | LANDFIRE at 30 m | Elevation at 1 km, land-cover classes at 5 km and main roads; no elevation or roads for the Nevada corner |
-# | Loss and split | Not stated | As above |
+# | Loss and split | Not stated | Our own weighted percentiles, and a split by time |
 # | Model | A UNet in section 5.1, ResNet-18 in B.1 | Both, narrower, and trained for fewer epochs |
 # | Criterion | "Binary cross entropy" | Softmax cross-entropy, since the target is one of many; `-p criterion binary` does as written |
 # | Seeds | Not stated | Five |

@@ -210,13 +210,13 @@ def verify(
 @app.command()
 @_needs("book,cluster")
 def benchmark(out: Out = None) -> None:
-    """Time every speed target. Exits with 1 when one is missed."""
+    """Measure every target of speed and memory. Exits with 1 when one is missed."""
     from refold.commands.benchmark import judged
 
     rows = judged(out)
     for row in rows:
         typer.echo(f"{row.verdict:8}{row.run}: {row.measured} (target: {row.target})")
-    if any(row.verdict != "met" for row in rows):
+    if any(row.verdict == "missed" for row in rows):
         raise typer.Exit(1)
 
 

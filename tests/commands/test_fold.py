@@ -149,6 +149,11 @@ def test_the_default_keeps_opposite_actions_apart_and_vertex_is_warned_of(fold):
     assert "different best actions" in vertex.stderr and "--objective regret" in vertex.stderr
 
 
+def test_one_huge_loss_does_not_hide_the_cost_to_the_others(fold):
+    result = fold("outcome,a,b\nx,0,2\ny,3,0\nz,5000,0\n", sets=1)
+    assert "The worst is 'x', which gets 'b' and loses 2 more" in result.stderr
+
+
 def test_forecasts_are_matched_by_name_and_decide_the_sets(fold):
     table = "outcome,a,b,c\nx,0,5,9\ny,5,0,9\nz,9,9,0\n"
     Path("p.csv").write_text("id;z;y;x\n1;0;0,9;0,1\n2;0;0,2;0,8\n")  # z never happens

@@ -13,7 +13,7 @@ from refold.folding.problem import MAX_OUTCOMES
 from refold.folding.tree import FoldTree
 from refold.project import UserError
 
-REAL_COST = 0.1  # of the most that a wrong action costs on any outcome
+_REAL_COST = 0.5  # for one outcome, as a share of the mean regret with a single set
 _SAMPLES = 1_000
 _SIZES_SHOWN = 20
 
@@ -89,23 +89,26 @@ def _summarise(
     assert tree.outcomes is not None and tree.actions is not None
     sizes, excess = np.bincount(labels), tree.loss - tree.loss.min(axis=0)
     regrets = excess[actions[labels], np.arange(len(labels))]
+    single = (excess @ tree.weights).min() / tree.weights.sum()
     shown = ", ".join(map(str, sizes[:_SIZES_SHOWN])) + ", ..." * (len(sizes) > _SIZES_SHOWN)
     _say(f"Folded {len(labels):,} outcomes into {len(sizes):,} sets, by {tree.objective}.")
     _say(f"Set sizes: {shown}")
     _say(
         f"Regret of knowing only the set: {np.average(regrets, weights=tree.weights):.4g} on "
-        f"average, against {(excess @ tree.weights).min() / tree.weights.sum():.4g} with one set."
+        f"average, against {single:.4g} with one set."
     )
     if forecasts is not None:
         _say(f"Regret on your {len(forecasts):,} forecasts: {tree.regret(forecasts):.4g}.")
-    if costly := int((regrets > REAL_COST * excess.max()).sum()):
+    if costly := int((regrets > _REAL_COST * single).sum()):
         worst, n_best = int(regrets.argmax()), len(np.unique(excess.argmin(axis=0)))
         if len(sizes) < n_best:
             mend = f"{n_best} actions are best for some outcome, so try --sets {n_best} or more"
         elif tree.objective == "regret":
             mend = "Try more sets"
+        elif len(labels) <= MAX_OUTCOMES["regret"]:
+            mend = "Try --objective regret"
         else:
-            mend = f"Try --objective regret, which takes up to {MAX_OUTCOMES['regret']:,} outcomes"
+            mend = "At this size, consider grouping the outcomes by their best action"
         _say(
             f"Warning: outcomes with different best actions were merged, at a real cost to "
             f"{costly:,} of them. The worst is {tree.outcomes[worst]!r:.60}, which gets "

@@ -29,6 +29,8 @@ def download(address: str, path: Path) -> None:
     """`path` appears only once all of it has arrived and passed its checks."""
     if urlsplit(address).scheme not in ("http", "https"):
         raise UserError(f"{address} is not an http or https address")
+    if path.suffix == ".parquet":
+        import pyarrow  # noqa: F401  Its check needs this, so fail before the download.
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(f".{uuid.uuid4().hex}.partial")
     try:

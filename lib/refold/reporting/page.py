@@ -64,12 +64,13 @@ class Page:
             return {name: trials_of(plan(self.run.profile)) for name, plan in PLANS.items()}
         return plan_of(self.chapter, self.run.profile, self.parameters)
 
-    def _download(self, table: str) -> str:
+    def _download(self, table: str, place: int) -> str:
         address = "data:text/csv;base64," + base64.b64encode(table.encode("utf-8-sig")).decode()
-        return f'<a download="{self.chapter or "refold"}.csv" href="{address}">Numbers as CSV</a>'
+        words = "Numbers as CSV" + (f", table {place}" if place > 1 else "")
+        return f'<a download="{self.chapter or "refold"}.csv" href="{address}">{words}</a>'
 
     def _footer(self, results: list[Result], tables: Iterable[str]) -> str:
-        links = [self._download(table) for table in tables if table]
+        links = [self._download(table, k) for k, table in enumerate(filter(None, tables), start=1)]
         command = self.command(fresh=bool(results))
         parts = [f"Profile: `{self.run.profile}`.", provenance(results), f"Rerun: `{command}`"]
         return _block("refold-source", " · ".join([" ".join(parts), *links]))

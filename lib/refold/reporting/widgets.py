@@ -32,4 +32,8 @@ def fire_map(study: Study) -> Text:
         for method in _OBJECTIVES
     }
     content = {"loss": maps["loss"], "actions": ACTIONS, "objectives": objectives}
-    return Text(_widget("fire-map", content), study["explorer"])
+    columns = {"cell": range(len(maps["loss"][0]))} | dict(zip(ACTIONS, maps["loss"], strict=True))
+    for method in _OBJECTIVES:
+        columns |= {f"{method}, {n} sets": cut for n, cut in maps["partitions"][method].items()}
+    rows = [list(columns), *(list(map(str, row)) for row in zip(*columns.values(), strict=True))]
+    return Text(_widget("fire-map", content), study["explorer"], [rows])

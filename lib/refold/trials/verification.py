@@ -56,7 +56,7 @@ def verify(
             groups[experiment.name, trial.config.sources()].append((trial, result))
 
     rng = np.random.default_rng(seed)
-    sample = dict(pair for group in groups.values() for pair in _drawn(group, per_group, rng))
+    sample = dict(pair for group in groups.values() for pair in _drawn(group, per_group, full, rng))
     if settings.data_dir is not None:
         require_data(list(sample), settings)
     runnable = []
@@ -81,12 +81,17 @@ def verify(
 
 
 def _drawn(
-    group: list[tuple[Trial, Result]], count: int, rng: np.random.Generator
+    group: list[tuple[Trial, Result]], count: int, full: bool, rng: np.random.Generator
 ) -> list[tuple[Trial, Result]]:
     """A random few, from those that are quick to run as far as there are enough."""
     shuffled = [group[k] for k in rng.permutation(len(group))]
     shuffled.sort(key=lambda pair: pair[1].provenance["seconds"] > _LONGEST_SAMPLED)
-    return shuffled[:count]
+    first, *others = shuffled[:count]
+    return [first, *(pair for pair in others if full or not _slow_to_verify(pair[1]))]
+
+
+def _slow_to_verify(result: Result) -> bool:
+    return result.provenance["seconds"] > _LONGEST_SAMPLED and "prefix" not in result.metrics
 
 
 def differences(

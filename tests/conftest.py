@@ -9,7 +9,10 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run side by side, a core each
-_DATA = os.environ.pop("REFOLD_DATA", None)  # only the tests that ask for real data see it
+# Only the tests that ask for real data see it. Parallel test workers inherit the new name.
+if "REFOLD_DATA" in os.environ:
+    os.environ["REFOLD_TEST_DATA"] = os.environ.pop("REFOLD_DATA")
+_DATA = os.environ.get("REFOLD_TEST_DATA")
 
 
 @pytest.fixture(scope="session")

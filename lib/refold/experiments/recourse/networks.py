@@ -1,5 +1,7 @@
 """The classifiers of the recourse trials."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
@@ -31,8 +33,8 @@ def classifier(config: RecourseConfig, n_inputs: int, n_classes: int, seed: int)
         if config.network == "linear":
             return nn.Linear(n_inputs, n_classes)
         body = {"small": small, "resnet18": resnet18}[config.network]
-        model = nn.Sequential(_Centre(), body(n_inputs, n_classes, config.width))
-    return model.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        model: Any = nn.Sequential(_Centre(), body(n_inputs, n_classes, config.width))
+    return model.to(memory_format=torch.channels_last)
 
 
 def optimiser(config: RecourseConfig) -> Optimiser:

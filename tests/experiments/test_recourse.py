@@ -50,7 +50,7 @@ def test_the_irm_penalty_is_the_squared_slope_that_autograd_finds():
     one = torch.ones((), requires_grad=True)
     slopes = [torch.autograd.grad(risk(environments == e, one), one)[0] for e in (0, 2, 4)]
     expected = risk(slice(None), 1) + torch.stack(slopes).square().mean()
-    assert baselines.irm_loss(logits, wanted, known, environments) == pytest.approx(expected, 1e-5)
+    torch.testing.assert_close(baselines.irm_loss(logits, wanted, known, environments), expected)
 
 
 @pytest.mark.parametrize(("views", "share"), [(4, 0.8), (2, 0.6)])

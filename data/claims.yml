@@ -248,6 +248,7 @@
   side: above
   reported_on: {Shapes-Large: 0.034, Shapes-Small: 0.06, Speech: 0.085, Skin: 0.08, Synthetic: 0.034}
 - id: recourse.validated_recommender_beats_constant
+  headline: true
   where: Refold
   statement: The recommender beats a constant setting when both are tuned on validation objects
   test: >-

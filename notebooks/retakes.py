@@ -112,6 +112,8 @@ for part, runs in kinds.items():
 #
 # The subsetting methods continue from the full-data model, so in the paper's comparison they also
 # train longer. "Trained as long" continues it on all views, with the same batches in the same order.
+# The paper's curves put its greedy classifier 7 to 12 points ahead even with no retake, which longer
+# training could explain. Compare our two rows for no retake.
 
 # %% tags=["remove-input"]
 page.text(tables.classifier_table(main))
@@ -177,7 +179,9 @@ page.figure(
 # averages the probabilities of the first view and the retake, where the paper discards the first.
 
 # %% tags=["remove-input"]
-page.text(tables.recommenders_table(main))
+page.text(
+    text.paragraphs(tables.recommenders_table(main), tables.delta_reading(main))
+)
 
 # %% [markdown]
 # A view that is the best of its object is taught to stay where it is, and with two views that is half
@@ -265,7 +269,8 @@ page.text(tables.costs_table(study, run.profile))
 #
 # The levels were fixed before any result was seen. Where the paper does not publish them, ours may be
 # milder or harsher than its own, which changes how much a retake can gain. A small network also fits
-# its training views less closely than ResNet-18 would. The `paper` profile has that model and schedule,
+# its training views less closely than ResNet-18 would, and annealing leaves our base model less to gain
+# from more epochs. The `paper` profile has that model and schedule,
 # reads ShapeNet, and fine-tunes a pretrained ResNet-18 for IRM. It **has not been run**, beyond a few
 # steps on a CPU. Since the seeds draw from one pool of objects, the intervals speak for that pool.
 #

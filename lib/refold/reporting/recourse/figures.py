@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from refold.datasets.recourse.speech import SIGNAL_TO_NOISE
 from refold.experiments.recourse.curves import STEPS
 from refold.reporting import style
 from refold.reporting.recourse import reported
@@ -15,6 +16,11 @@ from refold.trials.store import Study, results_of
 
 _RETAKEN = np.linspace(0, 100, STEPS + 1)
 _X_LABEL = "test views retaken (%)"
+_SETTINGS = {
+    "speech": "pitch and speed; from each tick, the noise rises over five columns",
+    "skin": "zoom, illumination and contrast",
+    "digits": "zoom, illumination and contrast",
+}
 _FIGURE_4 = {
     "recoursenet": ("triggers", "greedy", "gain"),
     "random_greedy": ("triggers", "greedy", "random"),
@@ -113,12 +119,13 @@ def counterfactual_figure(part: str, runs: Runs) -> style.Picture:
     picture, (ax,) = style.figure(1, 1, 1.9 + 0.2 * len(table), runs[:1])
     shades = ax.imshow(table, cmap="Blues", vmin=0, vmax=1, aspect="auto")
     picture.colorbar(shades, label="mean true-class probability")
-    many = table.shape[1] > 12
-    turned: dict[str, Any] = {"rotation": 90, "fontsize": 5.5} if many else {"fontsize": 8}
-    labels = [s if many else s.replace(", ", "\n") for s in metrics["settings"]]
-    ax.set_xticks(range(table.shape[1]), labels, **turned)
+    settings, step = metrics["settings"], 1
+    if part == "speech":  # 60 names do not fit, so each run of noise levels gets one
+        settings, step = [s.rpartition(", ")[0] for s in settings], len(SIGNAL_TO_NOISE)
+    labels = [setting.replace(", ", "\n") for setting in settings[::step]]
+    ax.set_xticks(range(0, len(settings), step), labels, fontsize=8)
     ax.set_yticks(range(len(table)), metrics["classes"])
-    ax.set(title=described(part, runs), xlabel="setting", ylabel="class")
+    ax.set(title=described(part, runs), xlabel=_SETTINGS.get(part, "setting"), ylabel="class")
     if "good" in metrics:
         marks = {"ls": "", "ms": 7, "mec": style.BLACK}
         good = metrics["good"], range(len(table))

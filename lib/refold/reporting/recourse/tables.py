@@ -47,6 +47,7 @@ _MODULES = [
     "Recommender over constant",
     "Gain over confidence",
 ]
+_FEW = 0.05
 _CONTROLS = {
     "validated_constant": "constant, chosen on validation objects",
     "predicted_class": "best setting for the predicted class",
@@ -152,6 +153,21 @@ def delta_table(study: Study) -> Text:
             "Test views sent back to the same setting (%)": _share("same_setting"),
         },
     )
+
+
+def delta_reading(study: Study) -> str:
+    """A caveat, where the automatic delta all but switches the table off."""
+    starved = [
+        name(part)
+        for part, runs in study.items()
+        if values(runs, "outside_delta").sum() < _FEW * values(runs, "train_objects").sum()
+    ]
+    words = (
+        f"On {listed(starved)}, the automatic δ hands under {_FEW:.0%} of the objects to the "
+        f"counterfactual table. So RecourseNet is there taught almost as its baselines *Without "
+        f"the table* and *IRM* are, and the rows with another δ may be nearer to what the authors ran."
+    )
+    return words if starved else ""
 
 
 def budget_table(study: Study) -> Text:

@@ -1,7 +1,10 @@
-"""Where the book's own files are, and the error for whatever a user can mend."""
+"""Where the book's own files are, how files are written, and the error that a user can mend."""
 
 import json
 import shlex
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import PackageNotFoundError, distribution
 from pathlib import Path
 from typing import Any
@@ -16,6 +19,18 @@ RECORDED = DATA / "results"
 
 class UserError(ValueError):
     """The command line shows this as a message, without a traceback."""
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """A file that becomes `path` once written, so that a killed run leaves a whole one or none."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
+    try:
+        yield partial
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
 def install_record() -> dict[str, Any]:

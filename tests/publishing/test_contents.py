@@ -26,6 +26,7 @@ def test_an_item_is_rebuilt_in_a_section_that_exists(item):
     links = re.findall(r"notebooks/(\w+)\.ipynb#([\w-]+)", ROWS[item])
     assert links
     for chapter, anchor in links:
-        prose = pages.prose(notebooks.read(ROOT / "notebooks" / f"{chapter}.py"))
-        headings = re.findall(r"^#+ (.*)", prose, re.M)
-        assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
+        headings = pages.headings(notebooks.read(ROOT / "notebooks" / f"{chapter}.py"))
+        assert anchor in [
+            re.sub(r"[^\w -]", "", h).strip().lower().replace(" ", "-") for h in headings
+        ]

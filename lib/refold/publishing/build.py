@@ -83,8 +83,11 @@ def build_book(
 
 
 def _last_page(name: str, source: nbformat.NotebookNode, kept: Path) -> nbformat.NotebookNode:
+    """A page from a release with other sections would break the links to it."""
     path = kept / f"{name}.ipynb"
-    return notebooks.read(path) if path.exists() else notebooks.placeholder(name, source)
+    if path.exists() and pages.headings(last := notebooks.read(path)) == pages.headings(source):
+        return last
+    return notebooks.placeholder(name, source)
 
 
 def _stage_pages(root: Path, stage: Path, profile: str) -> None:

@@ -1,6 +1,5 @@
 """Execute one chapter with papermill, and tidy it for publication."""
 
-import re
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,7 +13,7 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from refold.project import UserError
-from refold.publishing.pages import prose
+from refold.publishing.pages import headings
 
 _LOCAL = (
     "data_dir =",
@@ -82,9 +81,9 @@ def _tidied(notebook: NotebookNode) -> NotebookNode:
 def placeholder(chapter: str, notebook: NotebookNode) -> NotebookNode:
     """The page of a chapter that has never been run into this output folder."""
     # It keeps its headings, since other pages link to them.
-    title, *headings = re.findall(r"^#+ .*", re.sub(r"(?s)```.*?```", "", prose(notebook)), re.M)
+    title, *sections = headings(notebook)
     notice = f"This chapter has not been run. `refold book {chapter}` adds it."
-    text = "\n\n".join([title, notice, *headings])
+    text = "\n\n".join([title, notice, *sections])
     cell = nbformat.v4.new_markdown_cell(text, id="cell-0")
     return nbformat.v4.new_notebook(
         cells=[cell], metadata={"kernelspec": notebook.metadata.kernelspec}

@@ -23,6 +23,10 @@ def prose(notebook: NotebookNode) -> str:
     return "\n\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
 
 
+def headings(notebook: NotebookNode) -> list[str]:
+    return re.findall(r"^#+ .*", re.sub(r"(?s)```.*?```", "", prose(notebook)), re.M)
+
+
 def fill_in(folder: Path, sources: dict[str, NotebookNode], settings: Settings) -> None:
     """Replace each `<!-- generated: NAME -->` in the pages of `folder`."""
     studies = cache(lambda: ledger.stored_studies(settings))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-import uuid
 from dataclasses import asdict, dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
@@ -10,7 +9,7 @@ from typing import Any
 
 from refold.datasets import sources
 from refold.experiments.trial import Metrics, Trial
-from refold.project import UserError
+from refold.project import UserError, replacing
 
 FORMAT = "refold.trial"
 VERSION = 1
@@ -76,7 +75,6 @@ def results_of(study: Study) -> list[Result]:
 
 
 def write(result: Result, folder: Path) -> Path:
-    """Write atomically, so that a killed run leaves a whole file or none."""
     content = {
         "format": FORMAT,
         "version": VERSION,
@@ -89,10 +87,8 @@ def write(result: Result, folder: Path) -> Path:
         for name, value in (content | {"checksum": _digest(content)}).items()
     ]
     path = result.identity.path(folder)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
-    partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
-    partial.replace(path)
+    with replacing(path) as partial:
+        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
     return path
 
 

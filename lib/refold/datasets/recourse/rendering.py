@@ -1,7 +1,6 @@
 """Path-trace a mesh with Mitsuba under the paper's nine settings."""
 
 import hashlib
-import uuid
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
@@ -9,6 +8,8 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+
+from refold.project import replacing
 
 Mesh = tuple[np.ndarray, np.ndarray]  # vertices (n, 3) and triangles (m, 3)
 
@@ -91,10 +92,8 @@ def cached(content: bytes, mesh: Callable[[], Mesh], size: int, folder: Path | N
     with suppress(OSError, ValueError, EOFError):  # missing or damaged
         return np.load(path, allow_pickle=False)
     views = render(mesh(), size)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{uuid.uuid4().hex}.npy")
-    np.save(partial, views)
-    partial.replace(path)
+    with replacing(path) as partial, partial.open("wb") as file:
+        np.save(file, views)
     return views
 
 

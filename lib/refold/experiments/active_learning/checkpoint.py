@@ -5,7 +5,6 @@ Each epoch's random numbers come from the seed and the epoch alone, so no genera
 
 import json
 import sys
-import uuid
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.torch import save_file
 
 from refold.experiments.active_learning.learner import Learner
+from refold.project import replacing
 
 FORMAT = "refold.checkpoint 1"
 
@@ -30,10 +30,8 @@ def save(path: Path, learner: Learner, progress: Progress) -> None:
     tensors = {f"model/{name}": value for name, value in learner.members.state_dict().items()}
     for k, state in learner.optimiser.state_dict()["state"].items():
         tensors |= {f"{k}/{name}": value for name, value in state.items()}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(f".{uuid.uuid4().hex}.partial")
-    save_file(tensors, partial, {"format": FORMAT, "progress": json.dumps(vars(progress))})
-    partial.replace(path)
+    with replacing(path) as partial:
+        save_file(tensors, partial, {"format": FORMAT, "progress": json.dumps(vars(progress))})
 
 
 def restore(path: Path, learner: Learner) -> Progress | None:

@@ -1,7 +1,6 @@
 """Frozen features of a pretrained timm model, computed once and kept in the cache folder."""
 
 import hashlib
-from pathlib import Path
 
 import numpy as np
 import torch
@@ -13,6 +12,7 @@ from refold.experiments.active_learning.config import HeadsConfig
 from refold.experiments.active_learning.learner import resized
 from refold.experiments.resnet import pretrained
 from refold.experiments.trial import Context
+from refold.project import replacing
 
 _VERSION = 1  # raise it when a change alters the features
 
@@ -37,9 +37,8 @@ def _stored(config: HeadsConfig, images: ImageSet, context: Context) -> np.ndarr
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):  # other trials wait for the first
         if not path.exists():
-            partial: Path = path.with_suffix(".partial.npy")
-            np.save(partial, _computed(config, images, context.device))
-            partial.replace(path)
+            with replacing(path) as partial, partial.open("wb") as file:
+                np.save(file, _computed(config, images, context.device))
     return np.load(path, allow_pickle=False)
 
 

@@ -165,7 +165,8 @@ def delta_reading(study: Study) -> str:
     words = (
         f"On {listed(starved)}, the automatic δ hands under {_FEW:.0%} of the objects to the "
         f"counterfactual table. So RecourseNet is there taught almost as its baselines *Without "
-        f"the table* and *IRM* are, and the rows with another δ may be nearer to what the authors ran."
+        f"the table* and *IRM* are, and the rows with another δ may be nearer to what the "
+        f"authors ran."
     )
     return words if starved else ""
 

@@ -11,6 +11,7 @@ from refold.trials.settings import Settings
 
 TARGET = 1.7
 _REPEATS = 3
+_NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 
 
 def seconds_by_workers(trials: list[Trial], settings: Settings) -> list[float]:
@@ -24,7 +25,7 @@ def seconds_by_workers(trials: list[Trial], settings: Settings) -> list[float]:
             raise UserError(f"a trial of the benchmark failed: {failed[0]}")
         return time.perf_counter() - start
 
-    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "scheduler_kwargs": _NO_DASHBOARD}
     with LocalCluster(n_workers=1, **options) as one, LocalCluster(n_workers=2, **options) as two:
         timed(one, trials[:1])
         timed(two, trials[:4])

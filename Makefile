@@ -15,7 +15,7 @@ test: $(INSTALLED)
 
 # Opens a built book in Chromium.
 test-site: $(INSTALLED)
-	REFOLD_SITE=$(SITE) $(BIN)/pytest tests/site $(ARGS)
+	REFOLD_SITE=$(SITE) $(BIN)/pytest --numprocesses 2 tests/site $(ARGS)
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check .

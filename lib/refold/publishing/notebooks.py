@@ -15,13 +15,13 @@ from traitlets.config import Config
 from refold.project import UserError
 from refold.publishing.pages import headings
 
-_LOCAL = (
-    "data_dir =",
-    "out_dir =",
-    "fresh =",
-    "device =",
-    "scheduler =",
-)  # of no use on a reader's machine
+# Parameters of no use on a reader's machine.
+_LOCAL = ("data_dir =", "out_dir =", "fresh =", "device =", "scheduler =")
+# A kernel logs an error when it is interrupted to shut it down, and tqdm asks for widgets.
+_QUIET_KERNEL = (
+    "--IPKernelApp.log_level=CRITICAL",
+    "--IPKernelApp.code_to_run=__import__('warnings').filterwarnings('ignore', 'IProgress')",
+)
 
 
 def read(path: Path) -> NotebookNode:
@@ -30,7 +30,7 @@ def read(path: Path) -> NotebookNode:
 
 def execute(chapter: str, notebook: NotebookNode, parameters: dict[str, Any]) -> NotebookNode:
     """Standard error, which carries the progress bars, goes to the terminal and not the page."""
-    print(f"Running {chapter}", file=sys.stderr)
+    sys.stderr.write(f"Running {chapter}\n")  # one write, since threads share the stream
     with TemporaryDirectory() as folder:
         source = Path(folder) / f"{chapter}.ipynb"
         nbformat.write(notebook, source)
@@ -41,6 +41,7 @@ def execute(chapter: str, notebook: NotebookNode, parameters: dict[str, Any]) ->
                 parameters,
                 stderr_file=sys.stderr,
                 progress_bar=False,
+                extra_arguments=list(_QUIET_KERNEL),
                 config=Config({"KernelManager": {"transport_encryption": "auto"}}),
             )
         except papermill.PapermillExecutionError as error:

@@ -2,6 +2,7 @@
 
 import time
 import traceback
+import warnings
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor
 from datetime import UTC, datetime
@@ -41,6 +42,8 @@ def local_workers(device: str) -> int:
 
 def run_locally(contexts: dict[Trial, Context]) -> Iterator[tuple[Trial, Outcome]]:
     """Yield each trial as it ends. Timed trials go last and alone."""
+    # joblib replaces a worker whose memory has grown, between trials, and nothing is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs")
     for timed in (False, True):
         if batch := [trial for trial in contexts if trial.experiment.timed == timed]:
             workers = 1 if timed else min(local_workers(contexts[batch[0]].device), len(batch))

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -56,7 +57,9 @@ def verify(
             groups[experiment.name, trial.config.sources()].append((trial, result))
 
     rng = np.random.default_rng(seed)
-    sample = dict(pair for group in groups.values() for pair in _drawn(group, per_group, full, rng))
+    drawn = [_drawn(group, per_group, full, rng) for group in groups.values()]
+    # Groups take turns, so a group's first trial has cached its features or views for the second.
+    sample = dict(pair for turn in zip_longest(*drawn) for pair in turn if pair)
     if settings.data_dir is not None:
         require_data(list(sample), settings)
     runnable = []

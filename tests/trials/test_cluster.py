@@ -70,7 +70,7 @@ def test_results_equal_the_local_ones_and_workers_never_see_the_output(remote, r
         assert ours.metrics | {"timings": 0} == theirs.metrics | {"timings": 0}
 
 
-def test_a_notebook_sends_its_trials(remote, monkeypatch):
+def test_the_book_sends_its_trials(remote, monkeypatch):
     monkeypatch.setattr(
         "refold.publishing.build._run_jupyter_book",
         lambda s: (s / "_build/html").mkdir(parents=True),
@@ -81,6 +81,8 @@ def test_a_notebook_sends_its_trials(remote, monkeypatch):
         build_book(["folding"], {"seeds": "3", "matrices": "2"}, remote)
         toy.wait_until(lambda: len(client.get_task_stream()) == before + 3)
     assert len(list(remote.results_dir.glob("*/*.json"))) == 3
+    page = (remote.results_dir.parent / "notebooks" / "folding.ipynb").read_text()
+    assert "3 just computed" in page and "earlier run" not in page
 
 
 def test_a_failure_other_data_and_other_code_are_reported(remote, tmp_path, monkeypatch):

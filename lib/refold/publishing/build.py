@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -18,9 +19,8 @@ from refold.experiments.catalog import PLANS, plan_of
 from refold.experiments.trial import trials_of
 from refold.project import ROOT, UserError
 from refold.publishing import notebooks, pages, parameters
-from refold.trials import estimate
-from refold.trials.runner import require_data, unstored
-from refold.trials.settings import Settings
+from refold.trials.runner import run_trials
+from refold.trials.settings import JUST_COMPUTED, Settings
 
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 _MOST_KERNELS = 4
@@ -37,30 +37,13 @@ def build_book(
         raise UserError(f"there is no chapter {unknown[0]!r}; choose from {', '.join(sources)}")
     chosen = {name: source for name, source in sources.items() if name in (chapters or sources)}
     values = parameters.assign(given, chosen)
-    computing = _chapters_with_work(values, settings)
     out = settings.results_dir.parent
     site, kept = out / "html", out / "notebooks"
     if site.exists() and not (site / ".buildinfo").exists() and any(site.iterdir()):
         raise UserError(f"{site} holds something other than a built book; choose another --out")
 
-    shared = {
-        "profile": settings.profile,
-        "data_dir": str(settings.data_dir) if settings.data_dir else None,
-        "out_dir": str(out),
-        "fresh": settings.fresh,
-        "device": settings.device,
-        "scheduler": settings.scheduler,
-    }
-
-    def executed(name: str) -> nbformat.NotebookNode:
-        return notebooks.execute(name, sources[name], shared | values[name])
-
-    # Chapters that run trials get the machine to themselves. The rest only read, and go together.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")  # or those kernels would fight over the cores
-    made = {name: executed(name) for name in computing}
-    reading = [name for name in chosen if name not in made]
-    with ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool:
-        made |= zip(reading, pool.map(executed, reading), strict=True)
+    settings = replace(settings, fresh=False, just_computed=_run_trials(values, settings))
+    made = _executed(chosen, values, settings)
 
     kept.mkdir(parents=True, exist_ok=True)
     with FileLock(kept / ".lock"):  # builds into one folder take turns
@@ -82,6 +65,43 @@ def build_book(
     return site
 
 
+def _run_trials(values: dict[str, dict[str, Any]], settings: Settings) -> frozenset[str]:
+    """All the chapters' at once, which keeps the workers busy. Returns the keys of the new ones."""
+    plans = {
+        name: plan_of(name, settings.profile, values[name]) for name in PLANS if name in values
+    }
+    results = run_trials(trials_of({name: trials_of(own) for name, own in plans.items()}), settings)
+    return frozenset(result.identity.key for result in results if result.origin == "computed")
+
+
+def _executed(
+    sources: dict[str, nbformat.NotebookNode], values: dict[str, dict[str, Any]], settings: Settings
+) -> dict[str, nbformat.NotebookNode]:
+    """Their trials are stored by now, so the notebooks only read, and can go together."""
+    shared = {
+        "profile": settings.profile,
+        "data_dir": str(settings.data_dir) if settings.data_dir else None,
+        "out_dir": str(settings.results_dir.parent),
+        "device": settings.device,
+        "scheduler": settings.scheduler,
+    }
+
+    def executed(name: str) -> nbformat.NotebookNode:
+        return notebooks.execute(name, sources[name], shared | values[name])
+
+    os.environ.setdefault("OMP_NUM_THREADS", "1")  # or the kernels would fight over the cores
+    with (
+        TemporaryDirectory() as folder,
+        ThreadPoolExecutor(min(cpu_count(), _MOST_KERNELS)) as pool,
+    ):
+        (listing := Path(folder) / "keys").write_text("\n".join(settings.just_computed))
+        os.environ[JUST_COMPUTED] = str(listing)
+        try:
+            return dict(zip(sources, pool.map(executed, sources), strict=True))
+        finally:
+            del os.environ[JUST_COMPUTED]
+
+
 def _last_page(name: str, source: nbformat.NotebookNode, kept: Path) -> nbformat.NotebookNode:
     """A page from a release with other sections would break the links to it."""
     path = kept / f"{name}.ipynb"
@@ -99,19 +119,6 @@ def _stage_pages(root: Path, stage: Path, profile: str) -> None:
         notice = "Built with the quick profile: a demonstration, not a reproduction."
         config["sphinx"]["config"]["html_theme_options"]["announcement"] = notice
     (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
-
-
-def _chapters_with_work(values: dict[str, dict[str, Any]], settings: Settings) -> list[str]:
-    """Finds impossible values and missing data now, not after hours of other chapters."""
-    work = {}
-    for chapter in (name for name in PLANS if name in values):
-        plan = plan_of(chapter, settings.profile, values[chapter])
-        if missing := unstored(trials_of(plan), settings):
-            work[chapter] = missing
-    require_data(trials_of(work), settings)
-    if len(work) > 1:
-        print(f"In all, {estimate.announcement(trials_of(work), settings)}", file=sys.stderr)
-    return list(work)
 
 
 def _run_jupyter_book(stage: Path) -> None:

@@ -16,7 +16,7 @@ from refold.project import UserError
 from refold.publishing.pages import headings
 
 # Parameters of no use on a reader's machine.
-_LOCAL = ("data_dir =", "out_dir =", "fresh =", "device =", "scheduler =")
+_LOCAL = ("data_dir =", "out_dir =", "device =", "scheduler =")
 # A kernel logs an error when it is interrupted to shut it down, and tqdm asks for widgets.
 _QUIET_KERNEL = (
     "--IPKernelApp.log_level=CRITICAL",

@@ -21,12 +21,11 @@ from refold.trials.store import Identity, Result, Study
 def stored(trial: Trial, settings: Settings) -> Result | None:
     """The user's own result if there is one, else the recorded one."""
     identity = Identity.of(trial, settings.data_dir)
+    own = "computed" if identity.key in settings.just_computed else "resumed"
     for folder in (settings.results_dir, settings.recorded_dir):
         if (path := identity.path(folder)).exists():
             try:
-                return store.read(
-                    path, "recorded" if folder == settings.recorded_dir else "resumed"
-                )
+                return store.read(path, "recorded" if folder == settings.recorded_dir else own)
             except store.DamagedResult as error:
                 print(f"Ignoring a result: {error}", file=sys.stderr)
     return None
@@ -116,13 +115,6 @@ def run_plan(plan: Plan, settings: Settings) -> Study:
     trials = trials_of(plan)
     results = dict(zip(trials, run_trials(trials, settings), strict=True))
     return {part: [results[trial] for trial in wanted] for part, wanted in plan.items()}
-
-
-def unstored(trials: list[Trial], settings: Settings) -> list[Trial]:
-    """Those that a run would compute. Damaged files are left for that run to name."""
-    folders = () if settings.fresh else (settings.results_dir, settings.recorded_dir)
-    identities = {trial: Identity.of(trial, settings.data_dir) for trial in trials}
-    return [t for t, own in identities.items() if not any(own.path(f).exists() for f in folders)]
 
 
 def stored_plan(plan: Plan, settings: Settings) -> Study:

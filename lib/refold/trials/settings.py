@@ -10,6 +10,9 @@ import torch
 from refold.experiments.trial import Profile, checked
 from refold.project import INSTALLED, RECORDED, ROOT, UserError
 
+# The book's build runs its chapters' trials for them, and lists those in the file that this names.
+JUST_COMPUTED = "REFOLD_JUST_COMPUTED"
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -22,6 +25,7 @@ class Settings:
     fresh: bool  # compute every trial, even one that is stored
     device: str  # with a scheduler, each worker settles "auto" for itself
     scheduler: str | None = None  # a dask.distributed scheduler's address
+    just_computed: frozenset[str] = frozenset()  # keys of stored trials that are this run's own
 
 
 def settings(
@@ -42,6 +46,7 @@ def settings(
         raise UserError(f"device must be auto, cpu, cuda or cuda:N, not {device!r}")
     if out.exists() and not out.is_dir():
         raise UserError(f"the output folder {out} is a file")
+    listing = os.environ.get(JUST_COMPUTED)
     return Settings(
         profile=checked("profile", profile, Profile),
         data_dir=data,
@@ -52,6 +57,7 @@ def settings(
         fresh=checked("fresh", fresh, bool),
         device=device if scheduler else available_device(device),
         scheduler=checked("scheduler", scheduler or None, str | None),
+        just_computed=frozenset(Path(listing).read_text().split() if listing else ()),
     )
 
 

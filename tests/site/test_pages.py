@@ -71,6 +71,14 @@ def test_the_scorecard_has_every_claim_and_its_numbers_download(page):
     expect(page.locator("#verdicts h2")).to_be_in_viewport()
 
 
+def test_a_phone_shows_a_claims_figures_without_scrolling_sideways(page):
+    page.set_viewport_size(PHONE)
+    page.goto("book/index.html")
+    row = page.locator("tr", has=page.locator(".verdict")).first
+    edges = row.locator("td").evaluate_all("x => x.map(td => td.getBoundingClientRect().right)")
+    assert len(edges) == 6 and max(edges) <= PHONE["width"]
+
+
 def test_search_finds_a_chapter(page):
     page.goto("book/index.html")
     page.locator("button.search-button-field:visible").first.click()

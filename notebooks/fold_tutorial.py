@@ -46,20 +46,18 @@ loss
 # %% [markdown]
 # ## 2. Get forecasts on held-out inputs
 #
-# Forecasts on the training set are too confident. Keep one held-out set to fold with, and another to
-# check the result on.
+# Forecasts on the training set are too confident. Keep three held-out sets: one to fold with, one to
+# choose the number of sets, and one to check the result.
 
 # %%
-images, digits = load_digits(return_X_y=True)
-train, folding, checking = np.split(
-    np.random.default_rng(0).permutation(len(digits)), [300, 1000]
-)
-classifier = LogisticRegression(max_iter=1000).fit(
-    images[train] / 16, digits[train]
-)
-forecasts, fresh_forecasts = (
-    classifier.predict_proba(images[k] / 16) for k in (folding, checking)
-)
+pixels, digits = load_digits(return_X_y=True)
+images = pixels / 16
+order = np.random.default_rng(0).permutation(len(digits))
+train, folding, choosing, checking = np.split(order, [300, 800, 1200])
+
+classifier = LogisticRegression(max_iter=1000)
+classifier.fit(images[train], digits[train])
+forecasts = classifier.predict_proba(images)
 
 # %% [markdown]
 # ## 3. Choose how many sets
@@ -68,24 +66,21 @@ forecasts, fresh_forecasts = (
 # for the size past which it hardly falls. The paper's `vertex` objective is here for comparison.
 
 # %%
-pd.DataFrame(
-    {
-        objective: {
-            n: refold.fold(loss, objective, n_sets=n, samples=forecasts).regret(
-                fresh_forecasts
-            )
-            for n in range(1, 7)
-        }
-        for objective in ("regret", "vertex")
-    }
-).rename_axis("sets").round(3)
+samples = forecasts[folding]
+regrets = pd.DataFrame(index=pd.RangeIndex(1, 7, name="sets"))
+for objective in ("regret", "vertex"):
+    for n in regrets.index:
+        tree = refold.fold(loss, objective, n_sets=n, samples=samples)
+        regrets.loc[n, objective] = tree.regret(forecasts[choosing])
+regrets.round(3)
 
 # %% [markdown]
 # ## 4. Fold, and read the sets
 
 # %%
-tree = refold.fold(loss, "regret", n_sets=4, samples=forecasts)
-pd.DataFrame({"outcomes": tree.sets(), "action": loss.index[tree.set_actions()]})
+tree = refold.fold(loss, "regret", n_sets=4, samples=samples)
+actions = loss.index[tree.set_actions()]
+pd.DataFrame({"outcomes": tree.sets(), "action": actions})
 
 # %% [markdown]
 # ## 5. Train on the sets, and check the decisions
@@ -95,15 +90,14 @@ pd.DataFrame({"outcomes": tree.sets(), "action": loss.index[tree.set_actions()]}
 # can be harder to learn, so this check is the one that counts.
 
 # %%
-coarse = LogisticRegression(max_iter=1000).fit(
-    images[train] / 16, tree.map_labels(digits[train])
-)
+coarse = LogisticRegression(max_iter=1000)
+coarse.fit(images[train], tree.map_labels(digits[train]))
+
+p, set_loss = forecasts[checking], tree.set_loss().T
 expected = {
-    "ten labels": fresh_forecasts @ loss.T.to_numpy(),
-    "ten labels, added up by set": tree.map_probabilities(fresh_forecasts)
-    @ tree.set_loss().T,
-    "trained on the sets": coarse.predict_proba(images[checking] / 16)
-    @ tree.set_loss().T,
+    "ten labels": p @ loss.T.to_numpy(),
+    "ten labels, added up by set": tree.map_probabilities(p) @ set_loss,
+    "trained on the sets": coarse.predict_proba(images[checking]) @ set_loss,
     "no forecast": np.tile(loss.mean(axis=1), (len(checking), 1)),
 }
 realised = {

@@ -53,18 +53,13 @@ def capture(k: int, setting: str) -> np.ndarray:
 
 
 def collect(objects: np.ndarray) -> tuple[torch.Tensor, pd.DataFrame]:
-    rows = [
-        (k, int(digits.target[k]), setting) for k in objects for setting in FRAMES
-    ]
-    views = torch.tensor(
-        np.array([capture(k, setting) for k, _, setting in rows])
-    )
+    rows = [(k, int(digits.target[k]), s) for k in objects for s in FRAMES]
+    views = torch.tensor(np.array([capture(k, s) for k, _, s in rows]))
     return views, pd.DataFrame(rows, columns=["object", "label", "setting"])
 
 
-old, new, test = np.split(
-    np.random.default_rng(0).permutation(len(digits.target)), [700, 1400]
-)
+order = np.random.default_rng(0).permutation(len(digits.target))
+old, new, test = np.split(order, [700, 1400])
 
 # %% [markdown]
 # This stands in for the classifier that you already have. Any torch or timm model will do.
@@ -75,10 +70,8 @@ classifier = torch.nn.Sequential(
     torch.nn.Linear(64, 64), torch.nn.ReLU(), torch.nn.Linear(64, 10)
 )
 views, table = collect(old)
-optimiser, labels = (
-    torch.optim.Adam(classifier.parameters(), 0.02),
-    torch.tensor(table.label.values),
-)
+labels = torch.tensor(table.label.values)
+optimiser = torch.optim.Adam(classifier.parameters(), 0.02)
 for _ in range(100):
     optimiser.zero_grad()
     torch.nn.functional.cross_entropy(classifier(views), labels).backward()
@@ -114,17 +107,15 @@ model.advise(capture(test[0], "left"), "left")
 
 # %%
 def simulate(share: float) -> dict[str, float]:
-    budget, right, rng = (
-        recourse.RetakeBudget(share),
-        [],
-        np.random.default_rng(1),
-    )
+    budget = recourse.RetakeBudget(share)
+    right, rng = [], np.random.default_rng(1)
     for k in test:
         setting = str(rng.choice(list(FRAMES)))
         advice = model.advise(capture(k, setting), setting, budget=budget)
         if advice.retake:
             # Here you would show: "Please take the {advice.setting} again."
-            advice = model.advise(capture(k, str(advice.setting)), advice.setting)
+            setting = str(advice.setting)
+            advice = model.advise(capture(k, setting), setting)
         right.append(advice.prediction == digits.target[k])
     return {
         "budget": share,
@@ -145,10 +136,9 @@ pd.DataFrame([simulate(share) for share in (0, 0.1, 0.3, 1)]).round(3)
 
 # %%
 with TemporaryDirectory() as folder:
-    model.save(Path(folder) / "prompt.safetensors")
-    loaded = recourse.RecourseNet.load(
-        Path(folder) / "prompt.safetensors", classifier
-    )
+    path = Path(folder) / "prompt.safetensors"
+    model.save(path)
+    loaded = recourse.RecourseNet.load(path, classifier)
 loaded.settings
 
 # %% [markdown]

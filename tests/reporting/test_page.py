@@ -41,6 +41,8 @@ def test_a_table_carries_its_origin_its_command_and_its_numbers(run):
     real = replace(run, profile="standard")
     assert Page(None, real).command(fresh=True) == "refold book --data DIR --fresh"
     assert Page("wildfire", real).command(fresh=False) == "refold book wildfire"
+    with_data = replace(real, data_dir=real.cache_dir)
+    assert Page("retakes", with_data).command(fresh=False) == "refold book retakes --data DIR"
 
 
 def test_a_figures_csv_holds_what_it_draws():

@@ -51,9 +51,10 @@ class Page:
         """The one that makes this page again, and its trials too if `fresh`."""
         words = ["refold", "book", *([self.chapter] if self.chapter else [])]
         words += ["--profile", self.run.profile] if self.run.profile != "standard" else []
-        if fresh:
-            needs_data = any(trial.config.sources() for trial in trials_of(self._plan()))
-            words += ["--data", "DIR", "--fresh"] if needs_data else ["--fresh"]
+        reads_data = fresh or self.run.data_dir is not None
+        if reads_data and any(trial.config.sources() for trial in trials_of(self._plan())):
+            words += ["--data", "DIR"]
+        words += ["--fresh"] if fresh else []
         for name, value in self.parameters.items():
             if value != defaults(str(self.chapter)).get(name):
                 words += ["-p", name, value if isinstance(value, str) else json.dumps(value)]

@@ -61,7 +61,7 @@ def settings_figure(runs: Runs, run: Settings) -> style.Picture:
                 spoilt = corruptions.corrupted(views[0], kind, np.random.default_rng(0))
                 _shown(ax, spoilt, list(corruptions.KINDS)[kind])
     stands_in = runs[0].identity.data and not real
-    picture.finding = origin + (". With `--data`, a real one is shown." if stands_in else ".")
+    picture.finding = origin + (". It stands in for what `--data` shows." if stands_in else ".")
     picture.has_numbers = False
     return picture
 

@@ -45,7 +45,7 @@ _CLASSIFIERS = {
 _MODULES = [
     "Greedy over full data, equal epochs",
     "Recommender over constant",
-    "Gain over confidence",
+    "Trigger over confidence",
 ]
 _FEW = 0.05
 _CONTROLS = {

@@ -42,7 +42,7 @@ def build_book(
     if site.exists() and not (site / ".buildinfo").exists() and any(site.iterdir()):
         raise UserError(f"{site} holds something other than a built book; choose another --out")
 
-    settings = replace(settings, fresh=False, just_computed=_run_trials(values, settings))
+    settings = replace(settings, just_computed=_run_trials(values, settings))
     made = _executed(chosen, values, settings)
 
     kept.mkdir(parents=True, exist_ok=True)
@@ -67,10 +67,8 @@ def build_book(
 
 def _run_trials(values: dict[str, dict[str, Any]], settings: Settings) -> frozenset[str]:
     """All the chapters' at once, which keeps the workers busy. Returns the keys of the new ones."""
-    plans = {
-        name: plan_of(name, settings.profile, values[name]) for name in PLANS if name in values
-    }
-    results = run_trials(trials_of({name: trials_of(own) for name, own in plans.items()}), settings)
+    plans = [plan_of(name, settings.profile, values[name]) for name in PLANS if name in values]
+    results = run_trials([trial for plan in plans for trial in trials_of(plan)], settings)
     return frozenset(result.identity.key for result in results if result.origin == "computed")
 
 

@@ -44,13 +44,13 @@ _ALL_FIGURES: dict[str, Any] = {
 }
 # Each standard part's seeds, and how many of them train all four classifiers, at twice the cost.
 # On the shapes under Adam, those first seeds try targets from held-out objects in place of
-# Figures 6 to 8. The counts aim at an interval narrower than the paper's effect, but for
-# Shapes-Large under Adam, which would need about 24.
+# Figures 6 to 8. The counts follow from the spread of the first five seeds, and aim at an
+# interval narrower than the paper's effect.
 _SEEDS = {
-    "large": (5, 5),
+    "large": (24, 5),
     "small": (12, 5),
     "commands": (5, 3),
-    "large_sgd": (6, 3),
+    "large_sgd": (12, 3),
     "small_sgd": (8, 5),
     "commands_sgd": (5, 3),
 }

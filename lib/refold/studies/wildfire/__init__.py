@@ -29,6 +29,7 @@ from refold.trials.trial import Plan, Profile, Trial, over_seeds, trials_of
 _PAPERS_METHODS = ("direct", "location", "vertex")
 _SWEPT_METHODS = ("vertex", "regret", "location", "direct")
 _HEADLINE_PARTS = ("boxes", "table", "controls", "validation", "table_on_validation", "test_weeks")
+_SEEDS_A_BOX = 3
 _PARTLY_OBSERVED = ("modis", "ignitions", "turkey")  # these records miss some cells of the grid
 
 
@@ -112,9 +113,10 @@ def _papers_comparison(main: PolicyConfig, scale: _Scale, counts: tuple[int, ...
         table += pipelines(["vertex"], record=record, stores_sets=True)
         weekly_map += pipelines(["location", "regret"], record=record, stores_sets=True)
     on_validation = [replace(c, scored_on="validation") for c in table if c.scored_on == "test"]
-    # Each box and each two-year study is one replicate, and is trained with a seed of its own.
+    # Each box and each two-year study is one replicate, and is trained with seeds of its own.
     boxes = [
-        Trial(EXPERIMENT, config, box)
+        Trial(EXPERIMENT, config, 100 * repeat + box)
+        for repeat in range(min(scale.seeds, _SEEDS_A_BOX))
         for box in range(scale.boxes)
         for config in pipelines(_PAPERS_METHODS, record="turkey", box=box)
     ]

@@ -191,6 +191,13 @@ claims:
     test: Test loss of the constant action that is best in training less that of location predict
     side: above
     negligible: 0.01
+  - id: wildfire.simple_forecast_beats_constant
+    whose: refold
+    post_hoc: true
+    statement: A forecast from the season and last week's fires loses less than the best constant action
+    test: Test loss of the constant action that is best in training less that of the simple forecast
+    side: above
+    negligible: 0.01
   - id: wildfire.takes_one_action_5
     whose: refold
     post_hoc: true

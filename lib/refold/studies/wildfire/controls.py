@@ -2,13 +2,15 @@
 
 import numpy as np
 
-from refold.folding.inputs import Ints
+from refold.folding.inputs import Floats, Ints
 from refold.studies.wildfire.config import TaskConfig
 from refold.studies.wildfire.task import LOSS_DIGITS, Task, build_task
 from refold.trials.trial import Context, Experiment, Labelled, Metrics, rounded
 
 # Each policy's id in the results, by its stored name. There, "random" is the random partition.
-_POLICY_IDS = {"random": "random_action"} | {x: x for x in ("constant", "last_week", "oracle")}
+_POLICY_IDS = {x: x for x in ("constant", "last_week", "simple_forecast", "oracle")}
+_POLICY_IDS["random"] = "random_action"
+_SEASON_DAYS = 31  # a week's season reaches this far to either side
 
 
 def run_controls(config: TaskConfig, seed: int, context: Context) -> Metrics:
@@ -34,14 +36,31 @@ def run_validation(config: TaskConfig, seed: int, context: Context) -> Metrics:
 
 
 def _deployable_policies(task: Task, split: str) -> dict[str, Ints]:
-    """Each week's action: the one that is best on average in training, and the one that is best
-    for last week's largest fire, if there was one."""
+    """Each week's action: the one that is best on average in training, the one that is best for
+    last week's largest fire, if there was one, and the one that a simple forecast favours."""
     constant = task.loss[:, task.targets("train")].mean(axis=1).argmin()
     cells = _last_weeks_cells(task, split)
     return {
         "constant": np.full(len(cells), constant),
         "last_week": np.where(cells >= 0, task.loss.argmin(axis=0)[cells], constant),
+        "simple_forecast": _simple_forecast(task, split).argmin(axis=1),
     }
+
+
+def _simple_forecast(task: Task, split: str) -> Floats:
+    """(weeks, actions): the mean of two guesses at each action's loss. One is its loss at the
+    largest fires of the same season in training, and the other at all cells that burned last week.
+    Both count the training mean as one more fire."""
+    weeks, days = task.weeks[split], task.record.weeks.astype(np.int64)
+    training_losses = task.loss[:, task.targets("train")].T
+
+    def mean_of(chosen: np.ndarray, losses: Floats) -> Floats:
+        return (chosen @ losses + training_losses.mean(axis=0)) / (chosen.sum(axis=1)[:, None] + 1)
+
+    days_apart = (days[weeks, None] - days[task.weeks["train"]]) % 365.25
+    in_season = np.minimum(days_apart, 365.25 - days_apart) < _SEASON_DAYS
+    burned = task.record.fires.count[weeks - 1].reshape(len(weeks), -1) > 0
+    return (mean_of(in_season, training_losses) + mean_of(burned, task.loss.T)) / 2
 
 
 def _last_weeks_cells(task: Task, split: str) -> Ints:
@@ -60,5 +79,5 @@ def labelled_validation(config: TaskConfig, metrics: Metrics) -> Labelled:
     return labelled(config, metrics, "validation")
 
 
-CONTROLS = Experiment("wildfire_controls", 1, TaskConfig, run_controls, labelled)
-VALIDATION = Experiment("wildfire_validation", 1, TaskConfig, run_validation, labelled_validation)
+CONTROLS = Experiment("wildfire_controls", 2, TaskConfig, run_controls, labelled)
+VALIDATION = Experiment("wildfire_validation", 2, TaskConfig, run_validation, labelled_validation)

@@ -18,6 +18,7 @@ _CONTROL_NAMES = {
     "random_action": "random action",
     "constant": "best constant action",
     "last_week": "last week's cell",
+    "simple_forecast": "simple forecast",
     "oracle": "oracle",
 }
 RULE_NAMES = {"top": "likeliest", "expected": "expected loss"}
@@ -50,6 +51,7 @@ DIRECT, ORIGAMI_5 = Policy("direct"), Policy("vertex", 5)
 LOCATION, LIKELIEST_CELL = Policy("location", rule="expected"), Policy("location")
 RANDOM_ACTION, CONSTANT = Policy("random_action"), Policy("constant")
 LAST_WEEK, ORACLE = Policy("last_week"), Policy("oracle")
+SIMPLE_FORECAST = Policy("simple_forecast")
 
 
 def select(rows: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
@@ -116,7 +118,7 @@ class Comparison:
     def validation_gains(self) -> dict[Policy, Interval]:
         """Over the constant action, for each policy that was scored on the validation weeks."""
         validation = self.scored_on(split="validation")
-        tried = [LAST_WEEK, DIRECT, LOCATION, *self.policies("vertex")]
+        tried = [LAST_WEEK, SIMPLE_FORECAST, DIRECT, LOCATION, *self.policies("vertex")]
         scored = [policy for policy in tried if not validation.stored(self.score, policy).empty]
         return {policy: validation.gain(policy, CONSTANT) for policy in scored}
 

@@ -19,6 +19,7 @@ from refold.studies.wildfire.report.comparison import (
     ORIGAMI_5,
     RANDOM_ACTION,
     SHARED_PARTS,
+    SIMPLE_FORECAST,
     Comparison,
     Policy,
     in_simulator,
@@ -113,6 +114,7 @@ def _in_table_5_1(task: Comparison) -> list[Measurement]:
         return found + _shares(task, dict(zip(claims, wholes, strict=True)))
     gains = {
         "location_beats_constant": task.gain(LOCATION, CONSTANT),
+        "simple_forecast_beats_constant": task.gain(SIMPLE_FORECAST, CONSTANT),
         "last_week_beats_direct": task.gain(LAST_WEEK, DIRECT),
         "last_week_beats_location": task.gain(LAST_WEEK, LOCATION),
     }

@@ -17,6 +17,7 @@ from refold.studies.wildfire.report.comparison import (
     ORIGAMI_5,
     RANDOM_ACTION,
     RULE_NAMES,
+    SIMPLE_FORECAST,
     Comparison,
     Policy,
     in_simulator,
@@ -48,7 +49,7 @@ def table_5_1(frame: pd.DataFrame) -> Text:
         {"Loss of": policy.name + " (our control)" * (policy not in papers)}
         | {"the paper": _PAPERS_LOSS.get(policy)}
         | {task.title: task.measured(policy).mean() for task in tasks}
-        for policy in (*papers, CONSTANT, LAST_WEEK, ORACLE)
+        for policy in (*papers, CONSTANT, LAST_WEEK, SIMPLE_FORECAST, ORACLE)
     ]
     return _table(rows, tasks)
 

@@ -100,7 +100,6 @@ def labelled(config: RecourseConfig, metrics: Metrics) -> Labelled:
     for name, curve in others.pop("recommenders").items():
         classifier = config.irm_classifier if name == "irm" else "greedy"
         yield label("recommender", name, classifier), {"accuracy_curve": curve}
-    others.pop("replaced", None)  # some files hold this count, but for the wrong model
     yield {}, {_METRIC_IDS.get(key, key): value for key, value in others.items()}
 
 

@@ -35,7 +35,7 @@ def test_the_heads_agree_with_scikit_learn():
 def test_a_head_that_only_memorises_objects_is_found_out():
     objects = torch.arange(240) // 4
     labels, features = objects % 2, torch.randn(60, 100)[objects] + torch.randn(240, 100) / 100
-    folds = head.deal_folds(objects, labels, 0)
+    folds = head.assign_folds(objects, labels, 0)
     assert (folds.view(60, 4) == folds[::4, None]).all()
     assert torch.bincount(2 * folds + labels).tolist() == [12] * 20
     fitted = head.fit_head(features.clone(), labels, folds)
@@ -65,7 +65,7 @@ def replay_of(clarity, n_objects=600, shared=0.0):
 
 
 def policy_from(replay, **choices):
-    folds = head.deal_folds(replay.objects, replay.labels, 0)
+    folds = head.assign_folds(replay.objects, replay.labels, 0)
     return learn_policy(replay, folds, Rule(**choices), 0).policy
 
 
@@ -126,7 +126,7 @@ def test_on_noise_retakes_help_is_a_false_alarm_in_under_one_fit_in_ten():
     """The guide says one in twenty. A true rate of one in five would pass once in 1,000 runs."""
     objects, settings = torch.arange(90) // 3, torch.arange(90) % 3
     labels, alarms = objects % 2, 0
-    folds = head.deal_folds(objects, labels, 0)
+    folds = head.assign_folds(objects, labels, 0)
     for _ in range(150):
         logits = head.fit_head(torch.randn(90, 32), labels, folds).held_out
         alarms += policy_from(Replay(logits, labels, objects, settings, 3)).calibration.gains.any()

@@ -14,7 +14,7 @@ from refold.studies.folding import experiment as propositions
 from refold.studies.folding import report as figures
 from refold.studies.objectives import experiment as quality
 from refold.studies.speed import experiment as timing
-from refold.studies.speed import reference, torch_loops
+from refold.studies.speed import reference
 from refold.trials.trial import Context
 
 
@@ -90,8 +90,8 @@ def test_a_timing_trial_compares_partitions():
 def test_the_loops_in_torch_price_a_batch_as_those_in_numpy_do():
     rng, upper = np.random.default_rng(0), np.triu_indices(5, 1)
     losses, p = rng.random((3, 2, 5)), rng.dirichlet([1] * 5, 50)
-    integral = torch_loops.integral_costs(torch.tensor(losses), torch.tensor(p.T))
-    vertex = torch_loops.vertex_costs(torch.tensor(losses).float())
+    integral = reference.integral_torch_loop(torch.tensor(losses), torch.tensor(p.T))
+    vertex = reference.vertex_torch_loop(torch.tensor(losses).float())
     np.testing.assert_allclose(integral, [reference.integral_loop(x, p)[upper] for x in losses])
     expected = [reference.vertex_loop(x, p)[upper] for x in losses]
     np.testing.assert_allclose(vertex, expected, atol=1e-6)

@@ -105,6 +105,20 @@ def test_controls_match_their_definitions(task):
         )
 
 
+def test_the_simple_forecast_matches_its_definition(task):
+    found = controls.run_validation(TaskConfig("simulated"), 0, Context())["simple_forecast"]
+    record, training = task.record, task.weeks["train"]
+    columns = [task.loss[:, record.fires.largest[week]] for week in training]
+    overall = np.mean(columns, axis=0)
+    for week, loss in zip(task.weeks["validation"], found["loss"], strict=True):
+        years_apart = (record.weeks[week] - record.weeks[training]).astype(int) / 365.25
+        in_season = np.abs(years_apart - years_apart.round()) * 365.25 < 31 - 1e-6
+        seasonal = [overall, *np.array(columns)[in_season]]
+        recent = [overall, *task.loss.T[np.flatnonzero(record.fires.count[week - 1])]]
+        action = (np.mean(seasonal, axis=0) + np.mean(recent, axis=0)).argmin()
+        assert loss == pytest.approx(task.loss[action, record.fires.largest[week]], abs=1e-4)
+
+
 @pytest.mark.slow
 def test_the_resnet_is_timms_at_full_width():
     ours, theirs = resnet18(3, 10, 64).eval(), timm.create_model("resnet18", num_classes=10)

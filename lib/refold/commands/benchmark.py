@@ -1,7 +1,5 @@
 """`refold benchmark`: every target of speed and memory. A time is a ratio within one run."""
 
-import subprocess
-import sys
 import time
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,6 +23,7 @@ from refold.reporting.targets import Judged
 from refold.studies import catalog
 from refold.studies.speed import MEMORY_LIMIT
 from refold.trials.cluster import run_on_cluster
+from refold.trials.memory import peaks_after
 from refold.trials.runner import run_trials
 from refold.trials.settings import Settings, settings
 from refold.trials.trial import Trial, trials_of
@@ -32,14 +31,6 @@ from refold.trials.trial import Trial, trials_of
 _TWO_WORKERS_TARGET = 1.7  # times as fast as one
 _MOST_PLAIN_FITS = {HistGradientBoostingClassifier: 2.5, RandomForestClassifier: 12}
 _NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-# The command in a process of its own, which then reports its peak memory.
-_MEASURED = """
-import sys
-from refold.cli import app
-from refold.trials.memory import peak_bytes
-app(standalone_mode=False)
-print(peak_bytes() or 0, file=sys.stderr)
-"""
 
 
 def command(out: Out = None) -> None:
@@ -73,7 +64,7 @@ def _folded_fits() -> Iterator[Judged]:
             f"FoldedClassifier with a default {learner.__name__}",
             f"{ours / theirs:.1f} plain fits",
             f"at most {limit}",
-            "met" if ours / theirs <= limit else "missed",
+            ours / theirs <= limit,
         )
 
 
@@ -82,12 +73,10 @@ def _million_rows() -> Judged:
         path, loss = Path(folder) / "loss.csv", np.random.default_rng(0).random((10**6, 3))
         rows = np.column_stack((np.arange(len(loss)), loss))
         np.savetxt(path, rows, "cell %d,%.6f,%.6f,%.6f", header="outcome,a,b,c", comments="")
-        command = [sys.executable, "-c", _MEASURED, "fold", str(path), "--sets", "5"]
-        report = subprocess.run(command, check=True, capture_output=True, text=True).stderr
-    peak = int(report.split()[-1])
-    verdict = "not judged" if not peak else "met" if peak < MEMORY_LIMIT else "missed"
-    goal = f"under {MEMORY_LIMIT / 1e9:g} GB"
-    return Judged("refold fold, a million rows", f"{peak / 1e6:.0f} MB", goal, verdict)
+        words = ["fold", str(path), "--sets", "5"]
+        (peak,) = peaks_after(f"from refold.cli import app; app({words}, standalone_mode=False)")
+    goal, is_met = f"under {MEMORY_LIMIT / 1e9:g} GB", peak < MEMORY_LIMIT if peak else None
+    return Judged("refold fold, a million rows", f"{peak / 1e6:.0f} MB", goal, is_met)
 
 
 def _two_workers(run: Settings) -> Judged:
@@ -97,7 +86,7 @@ def _two_workers(run: Settings) -> Judged:
         f"{len(sweep)} trials on two Dask workers, against one",
         f"{two:.1f} s against {one:.1f} s: {one / two:.2f} times faster",
         f"at least {_TWO_WORKERS_TARGET} times faster",
-        "met" if one / two >= _TWO_WORKERS_TARGET else "missed",
+        one / two >= _TWO_WORKERS_TARGET,
     )
 
 

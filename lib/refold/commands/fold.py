@@ -1,9 +1,6 @@
 """`refold fold`: from a loss table to each outcome's set and action."""
 
 import json
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +9,7 @@ import numpy as np
 import pandas as pd
 import typer
 
-from refold.commands.options import Seed
+from refold.commands.options import Seed, as_messages
 from refold.commands.output import check_output, print_csv
 from refold.commands.plots import check_plot, save_plot
 from refold.files import UserError
@@ -70,7 +67,7 @@ def command(
         raise UserError(f"--objective must be one of {', '.join(OBJECTIVES)}, not {objective!r}")
     limits = OBJECTIVES[objective]
     check_plot(plot, (file, forecasts, tree_path))
-    with _warnings_and_errors_as_messages():
+    with as_messages():
         table = read_loss(
             file,
             rows=rows,
@@ -101,16 +98,6 @@ def command(
     actions = np.array(table.actions, dtype=object)[tree.set_actions()[labels]]
     print_csv(("outcome", "set", "action"), zip(outcomes, labels.tolist(), actions, strict=True))
     _summarise(tree, samples)
-
-
-@contextmanager
-def _warnings_and_errors_as_messages() -> Iterator[None]:
-    with warnings.catch_warnings(action="default", category=UserWarning):
-        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
-        try:
-            yield
-        except ValueError as error:
-            raise UserError(str(error)) from None
 
 
 def _summarise(tree: FoldTree, forecasts: pd.DataFrame | None) -> None:

@@ -1,5 +1,6 @@
 """The options that several commands take, and how a command ends on a user's error."""
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,3 +63,14 @@ def needs(extra: str) -> Iterator[None]:
     except (UserError, OSError) as error:
         say(f"Error: {error}")
         raise typer.Exit(1) from None
+
+
+@contextmanager
+def as_messages() -> Iterator[None]:
+    """Show the library's errors and warnings without a traceback or a line of source."""
+    with warnings.catch_warnings(action="default", category=UserWarning):
+        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
+        try:
+            yield
+        except ValueError as error:
+            raise UserError(str(error)) from None

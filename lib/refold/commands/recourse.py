@@ -11,7 +11,7 @@ import torch
 import typer
 
 from refold import recourse
-from refold.commands.options import STYLE, Device, Seed, needs
+from refold.commands.options import STYLE, Device, Seed, as_messages, needs
 from refold.commands.output import check_output, print_csv, print_text
 from refold.commands.plots import check_plot, save_plot
 from refold.files import UserError
@@ -249,19 +249,16 @@ def _loaded(path: Path, cost: float | None, device: str) -> recourse.PhotoModel:
 
 @contextmanager
 def _as_messages() -> Iterator[None]:
-    """Show the library's errors and warnings without a traceback or a line of source."""
-    with warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_, **__: say(f"Warning: {message}")
-        try:
+    """As `as_messages`, and a lack of memory too."""
+    try:
+        with as_messages():
             yield
-        except ValueError as error:
-            raise UserError(str(error)) from None
-        except (MemoryError, RuntimeError) as error:
-            # On a CPU, torch reports a failed allocation as a plain RuntimeError.
-            is_memory = isinstance(error, MemoryError | torch.OutOfMemoryError)
-            if not is_memory and "allocate memory" not in str(error):
-                raise
-            raise UserError(
-                "there is not enough memory; fit with a smaller --size, --network or --batch-size, "
-                "or with --method validated, which holds only a few photos at a time"
-            ) from None
+    except (MemoryError, RuntimeError) as error:
+        # On a CPU, torch reports a failed allocation as a plain RuntimeError.
+        is_memory = isinstance(error, MemoryError | torch.OutOfMemoryError)
+        if not is_memory and "allocate memory" not in str(error):
+            raise
+        raise UserError(
+            "there is not enough memory; fit with a smaller --size, --network or --batch-size, "
+            "or with --method validated, which holds only a few photos at a time"
+        ) from None

@@ -56,31 +56,43 @@ def _measured(part: str, trial: Trial, result: Result) -> Iterator[tuple[dict, n
             yield shared | labels | {"metric": name}, array
 
 
-def _column(values: list[Any]) -> pd.Series:
+def _column(cells: list[Any]) -> pd.Series:
     """Whole numbers stay whole where some rows lack them."""
-    present = [value for value in values if value is not None]
-    has_gaps = 0 < len(present) < len(values)
+    present = [value for value in cells if value is not None]
+    has_gaps = 0 < len(present) < len(cells)
     is_whole = all(type(value) is int for value in present)
-    return pd.Series(values, dtype="Int64" if has_gaps and is_whole else None)
+    return pd.Series(cells, dtype="Int64" if has_gaps and is_whole else None)
 
 
 def _entries(arrays: tuple[np.ndarray, ...]) -> dict[str, Any]:
-    values, texts, places = [], [], []
+    numbers, texts, places = [], [], []
     for array in arrays:
         if array.ndim > 2:
             raise ValueError(f"a metric may have two dimensions, not the shape {array.shape}")
         is_text, blank = array.dtype.kind == "U", np.full(array.size, np.nan)
-        values.append(blank if is_text else array.ravel())
+        numbers.append(blank if is_text else array.ravel())
         texts.append(array.ravel().astype(object) if is_text else np.full(array.size, None))
         indices = np.indices(array.shape).reshape(array.ndim, array.size)
         places.append(np.array([*indices, blank, blank][:2], dtype=np.float64))
     position, subposition = (pd.array(axis, dtype="Int64") for axis in np.hstack(places))
     return {
-        "value": np.concatenate(values),
+        "value": np.concatenate(numbers),
         "text": np.concatenate(texts),
         "position": position,
         "subposition": subposition,
     }
+
+
+def where(rows: pd.DataFrame, **labels: Any) -> pd.DataFrame:
+    """The rows with those values in their columns. None selects a missing value."""
+    for column, label in labels.items():
+        rows = rows[rows[column].isna() if pd.isna(label) else rows[column].isin([label])]
+    return rows
+
+
+def values(rows: pd.DataFrame, metric: str, **labels: Any) -> np.ndarray:
+    """One metric of the rows with those labels, as `by_seed` arranges it."""
+    return by_seed(where(rows, metric=metric, **labels))
 
 
 def by_seed(rows: pd.DataFrame) -> np.ndarray:
@@ -89,11 +101,11 @@ def by_seed(rows: pd.DataFrame) -> np.ndarray:
     if rows.empty:
         raise ValueError("no result matches the selection")
     axes = [name for name in _PLACE if rows[name].notna().any()]
-    values = rows.set_index(axes)["value"].sort_index()
+    found = rows.set_index(axes)["value"].sort_index()
     shape = [rows[name].nunique() for name in axes]
-    if not values.index.is_unique or len(values) != np.prod(shape):
+    if not found.index.is_unique or len(found) != np.prod(shape):
         raise ValueError(f"select one value for each {' and '.join(axes)}, not {len(rows):,} rows")
-    return values.to_numpy().reshape(shape)
+    return found.to_numpy().reshape(shape)
 
 
 def estimates(

@@ -119,8 +119,8 @@ def colour(method: str) -> str:
 
 
 def _look(method: str) -> tuple[str, str]:
-    own = own_name(method)
-    return METHODS[method] if own is None else (f"{own.strip('_')} (yours)", PURPLE)
+    function = own_name(method)
+    return METHODS[method] if function is None else (f"{function.strip('_')} (yours)", PURPLE)
 
 
 def line(method: str) -> dict[str, Any]:

@@ -14,14 +14,18 @@ class Judged:
     run: str
     measured: str
     target: str
-    verdict: str  # "met", "missed", or "not judged" at a reduced size
+    is_met: bool | None  # None if it cannot be judged, as at a reduced size
+
+    @property
+    def verdict(self) -> str:
+        return "not judged" if self.is_met is None else "met" if self.is_met else "missed"
 
 
 def judged_memory(frame: pd.DataFrame, limit: float) -> list[Judged]:
     """No row where the system does not tell."""
     peak, goal = peak_bytes(frame), f"under {limit / 1e9:g} GB"
-    verdict = "met" if peak < limit else "missed"
-    return [Judged("peak memory of a trial", f"{peak / 1e9:.1f} GB", goal, verdict)] if peak else []
+    row = Judged("peak memory of a trial", f"{peak / 1e9:.1f} GB", goal, peak < limit)
+    return [row] if peak else []
 
 
 def judged_table(rows: list[Judged], source: pd.DataFrame, judged: bool = True) -> Text:

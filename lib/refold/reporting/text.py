@@ -38,13 +38,6 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
-def counted(count: int, total: int) -> str:
-    """As in "2 of 5", "none of the 5" or "all 5"."""
-    if count in (0, total):
-        return f"all {total}" if count else f"none of the {total}"
-    return f"{count} of {total}"
-
-
 def number(value: float, digits: int = 3) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
@@ -61,10 +54,6 @@ def span(measured: Interval | None, digits: int = 3) -> str:
 
 def percent(share: Interval) -> str:
     return span(share.as_percent(), 1)
-
-
-def points(difference: Interval) -> str:
-    return span(difference.as_points(), 1)
 
 
 def duration(seconds: float) -> str:

@@ -1,14 +1,12 @@
 """What every recourse data set has in common."""
 
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
-from refold.files import UserError, replacing
+from refold.files import UserError
 from refold.project import DATA
 
 _LEAST_FOUND = 0.9  # the share of the listed objects that a user's copy must hold
@@ -70,18 +68,6 @@ def numbered(class_of_each: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]
     """Labels and class names."""
     classes, labels = np.unique(class_of_each, return_inverse=True)
     return labels, tuple(classes.tolist())
-
-
-def cached_array(path: Path | None, make: Callable[[], np.ndarray]) -> np.ndarray:
-    """Made once and kept at `path`, if there is one."""
-    if path is None:
-        return make()
-    with suppress(OSError, ValueError, EOFError):  # missing or damaged
-        return np.load(path, allow_pickle=False)
-    array = make()
-    with replacing(path) as partial, partial.open("wb") as file:
-        np.save(file, array)
-    return array
 
 
 def listed(source: str) -> frozenset[str]:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from refold.datasets.recourse.collection import cached_array
+from refold.datasets.cache import cached_array
 
 Mesh = tuple[np.ndarray, np.ndarray]  # vertices (n, 3) and triangles (m, 3)
 

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from refold.datasets.cache import cached_array
 from refold.datasets.recourse import speech, voices
-from refold.datasets.recourse.collection import Objects, cached_array
+from refold.datasets.recourse.collection import Objects
 
 # Ten pairs, most of which share a word. The phonemes are spelt as the voices were trained on them.
 COMMANDS = {

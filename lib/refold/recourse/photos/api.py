@@ -12,7 +12,7 @@ from refold.recourse import model_file
 from refold.recourse.devices import chosen_device
 from refold.recourse.photos.backbone import Backbone, Cache, Network
 from refold.recourse.photos.copies import distinct_objects
-from refold.recourse.photos.head import deal_folds, fit_head
+from refold.recourse.photos.head import assign_folds, fit_head
 from refold.recourse.photos.images import PhotoStream
 from refold.recourse.photos.learning import learn_policy
 from refold.recourse.photos.model import PhotoModel
@@ -100,7 +100,7 @@ def fit_photos(
     objects, trained_on = distinct_objects(photos, prints)
     _require_enough(objects, labels, settings, classes)
 
-    folds = deal_folds(objects, labels, seed)
+    folds = assign_folds(objects, labels, seed)
     fitted = fit_head(features, labels, folds)
     replay = Replay(fitted.held_out, labels, objects, settings, len(known))
     learnt = learn_policy(replay, folds, rule, seed)

@@ -43,7 +43,7 @@ class FittedHead:
     held_out: Tensor  # (photos, classes): calibrated logits, of a head that never saw the object
 
 
-def deal_folds(objects: Tensor, labels: Tensor, seed: int) -> Tensor:
+def assign_folds(objects: Tensor, labels: Tensor, seed: int) -> Tensor:
     """Each photo's fold. An object lies in one fold, and a class is spread evenly over them."""
     label_of = torch.zeros(int(objects.max()) + 1, dtype=torch.long).scatter(0, objects, labels)
     # More folds than a class has objects would leave the held-out class the rarest in training.

@@ -7,8 +7,8 @@ import torch
 from filelock import FileLock
 
 from refold.datasets import sources
+from refold.datasets.cache import cached_array
 from refold.datasets.images import ImageSet
-from refold.files import replacing
 from refold.studies.active_learning.config import HeadsConfig
 from refold.studies.active_learning.inputs import resized
 from refold.studies.shared.resnet import pretrained
@@ -36,10 +36,7 @@ def _stored(config: HeadsConfig, images: ImageSet, context: Context) -> np.ndarr
     path = context.cache_dir / f"features-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npy"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):  # other trials wait for the first
-        if not path.exists():
-            with replacing(path) as partial, partial.open("wb") as file:
-                np.save(file, _computed(config, images, context.device))
-    return np.load(path, allow_pickle=False)
+        return cached_array(path, lambda: _computed(config, images, context.device))
 
 
 @torch.no_grad()

@@ -22,7 +22,7 @@ class DenseConfig(Config):
     width: PositiveInt = 64
     epochs: PositiveInt = 500
     batch_size: PositiveInt = 250  # the paper states neither this nor the optimiser
-    learning_rate: PositiveFloat = 2e-3  # Adam's, with a cosine decay to zero
+    learning_rate: PositiveFloat = 2e-3  # Adam starts here, and decays to zero along a cosine
 
 
 def _by_reading(config: DenseConfig, metrics: Metrics) -> Labelled:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import by_seed, estimates, parts, setting
+from refold.reporting.frames import by_seed, estimates, parts, setting, where
 from refold.reporting.statistics import Interval, geometric_interval, interval
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text, duration
@@ -26,7 +26,7 @@ def evidence(frame: pd.DataFrame) -> list[Measurement]:
         Measurement(f"amortized.{claim}", data_id, data, _interval(claim, values))
         for part, measure in tests.items()
         if part in parts(frame)
-        for claim, data_id, data, values in measure(frame[frame["part"] == part])
+        for claim, data_id, data, values in measure(where(frame, part=part))
     ]
 
 
@@ -43,8 +43,7 @@ def _dense_tests(rows: pd.DataFrame) -> list[tuple]:
     found = []
     for reading, group in rows.groupby("reading", sort=False):
         accuracy, rmse, relative = (
-            _by_size(group[group["metric"] == name])
-            for name in ("accuracy", "rmse", "relative_mse")
+            _by_size(where(group, metric=name)) for name in ("accuracy", "rmse", "relative_mse")
         )
         tests = {}
         if len(small := accuracy[accuracy.index < ACCURATE_BELOW]):
@@ -64,7 +63,7 @@ def _speed_tests(rows: pd.DataFrame) -> list[tuple]:
     many = seconds["batch"].max()
 
     def per_loss(method: str, batch: int) -> np.ndarray:
-        return by_seed(seconds.query("method == @method and batch == @batch")) / batch
+        return by_seed(where(seconds, method=method, batch=batch)) / batch
 
     ways = {
         "single": ("one loss at a time", 1, 1),
@@ -114,7 +113,7 @@ def dense_figure(frame: pd.DataFrame) -> style.Picture:
     }
     for ax, (metric, label) in zip(axes, panels.items(), strict=True):
         for (reading, name), dashes in zip(_READINGS.items(), ("-", "--"), strict=True):
-            group = numbers[(numbers["reading"] == reading) & (numbers["metric"] == metric)]
+            group = where(numbers, reading=reading, metric=metric)
             style.curve(ax, sizes, group["estimate"], color=style.RED, ls=dashes, label=name)
         ax.set(ylabel=label, ylim=(0, 1.02 if metric == "accuracy" else None))
         style.log_ticks(ax, sizes, "outcomes C")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from refold.folding.tree import FoldTree
 from refold.reporting import style
-from refold.reporting.frames import by_seed, estimates, parts, setting
+from refold.reporting.frames import estimates, parts, setting, values, where
 from refold.reporting.statistics import Interval, geometric_interval, interval, log_slopes
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text
@@ -154,7 +154,7 @@ def _slopes(rows: pd.DataFrame, against: str) -> np.ndarray:
 
 
 def _times(frame: pd.DataFrame, axis: str) -> pd.DataFrame:
-    return frame[(frame["part"] == f"time_in_{axis}") & (frame["metric"] == "timings.seconds")]
+    return where(frame, part=f"time_in_{axis}", metric="timings.seconds")
 
 
 def _time_exponent(frame: pd.DataFrame, axis: str, method: str = "integral_costs") -> Interval:
@@ -169,10 +169,7 @@ def misses_table(frame: pd.DataFrame) -> Text:
             "Actions × outcomes": f"{n_actions} × {n_outcomes}",
             "Matrices": setting(group, "matrices") * group["seed"].nunique(),
         }
-        | {
-            label: interval(by_seed(group[group["metric"] == metric])).as_percent()
-            for metric, label in shares.items()
-        }
+        | {label: interval(values(group, metric)).as_percent() for metric, label in shares.items()}
         for (n_actions, n_outcomes), group in rows.groupby(["n_actions", "n_outcomes"])
     )
     return table(numbers, rows, {"Matrices": str}, decimals(1))

@@ -27,7 +27,7 @@ _QUICK = RetakesConfig(
 @dataclass(frozen=True)
 class Parameters(Config):
     seeds: PositiveInt | None = None
-    """Each seed deals the folds and draws the settings anew. None leaves it to the profile."""
+    """Each seed draws the folds and the settings anew. None leaves it to the profile."""
     datasets: tuple[Literal["kth_tips2", "eth80"], ...] = ("kth_tips2", "eth80")
 
 

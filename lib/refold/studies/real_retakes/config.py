@@ -23,7 +23,7 @@ class RetakesConfig(Config):
     image_size: Annotated[int, Field(ge=16)] = 112
     """The side of the network's input, in pixels."""
     folds: Annotated[int, Field(ge=2, le=4)] = 4
-    """The objects are dealt into this many groups, and each group is tested on in turn."""
+    """The objects are split into this many groups, and each group is tested on in turn."""
     n_leaves: Annotated[int, Field(ge=12)] = 120
     """The number of objects, if they are the generated leaves."""
     recoursenet_seeds: NonNegativeInt = 3

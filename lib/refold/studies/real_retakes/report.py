@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import by_seed, setting
+from refold.reporting.frames import setting, values
 from refold.reporting.statistics import Interval, interval_over_objects
 from refold.reporting.tables import decimals, table
 from refold.reporting.targets import Judged
@@ -58,7 +58,7 @@ class SetUp:
         return [method for method in _DELTAS if (self.rows["method"] == method).any()]
 
     def measured(self, method: str, metric: str = "after") -> np.ndarray:
-        return by_seed(self.rows[(self.rows["method"] == method) & (self.rows["metric"] == metric)])
+        return values(self.rows, metric, method=method)
 
     def rise(self, method: str) -> np.ndarray:
         return self.measured(method) - self.measured(method, "before")
@@ -252,15 +252,12 @@ def benchmarks(frame: pd.DataFrame) -> list[Judged]:
     rows = []
     for call, (title, limit) in _LIMITS.items():
         ratio = measured[f"timings.ours.{call}"] / measured[f"timings.bare.{call}"]
-        verdict = "met" if ratio <= limit else "missed"
         run = f"{title}, against the bare backbone"
-        rows.append(Judged(run, f"{ratio:.2f} times", f"at most {limit} times", verdict))
+        rows.append(Judged(run, f"{ratio:.2f} times", f"at most {limit} times", ratio <= limit))
 
     few, many = frame.query("metric == 'timings.peaks'")["value"]
     features = measured["timings.added_feature_bytes"]
-    verdict = (
-        "not judged" if not few else "met" if many - few <= features + _ALLOWANCE else "missed"
-    )
+    is_met = many - few <= features + _ALLOWANCE if few else None
     growth = f"{(many - few) / 1e6:.1f} MB more, for {features / 1e6:.1f} MB of features"
     goal = f"at most the features and {_ALLOWANCE / 1e6:g} MB"
-    return [*rows, Judged("memory of fit_photos at ten times the photos", growth, goal, verdict)]
+    return [*rows, Judged("memory of fit_photos at ten times the photos", growth, goal, is_met)]

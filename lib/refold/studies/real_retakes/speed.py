@@ -1,8 +1,5 @@
 """The time and memory of `fit_photos` and of its advice, beside the bare backbone."""
 
-import json
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -16,24 +13,11 @@ from PIL import Image
 from refold import recourse
 from refold.datasets.recourse.leaves import leaves
 from refold.studies.real_retakes.config import SpeedConfig
+from refold.trials.memory import peaks_after
 from refold.trials.trial import Context, Metrics
 
 _BARE_BATCH = 32
 _ADVISED_SINGLY, _ADVISED_TOGETHER = 32, 64
-
-# A peak is that of a whole process, so both fits run in a new one, the smaller first.
-_MEASURED = """
-import sys, warnings
-from refold import recourse
-from refold.trials.memory import peak_bytes
-warnings.simplefilter("ignore")
-network, size, *tables = sys.argv[1:]
-peaks = []
-for table in tables:
-    recourse.fit_photos(table, network=network, size=int(size), pretrained=False, device="cpu")
-    peaks.append(peak_bytes() or 0)
-print(peaks)
-"""
 
 
 def run(config: SpeedConfig, seed: int, context: Context) -> Metrics:
@@ -100,8 +84,10 @@ def _memory(config: SpeedConfig, few: pd.DataFrame, many: pd.DataFrame, folder: 
     tables = [folder / "few.csv", folder / "many.csv"]
     for photos, path in zip((few, many), tables, strict=True):
         photos.to_csv(path, index=False)
-    arguments = map(str, (config.memory_network, config.memory_image_size, *tables))
-    peaks = json.loads(subprocess.check_output([sys.executable, "-c", _MEASURED, *arguments]))
+    options = {"network": config.memory_network, "size": config.memory_image_size}
+    options |= {"pretrained": False, "device": "cpu"}
+    fits = (f"refold.recourse.fit_photos({str(path)!r}, **{options})" for path in tables)
+    peaks = peaks_after(*(f"import refold.recourse; {fit}" for fit in fits))
     network = timm.create_model(config.memory_network, num_classes=0).eval()
     one_photo = network(torch.zeros(1, 3, config.memory_image_size, config.memory_image_size))
     return {"peaks": peaks, "added_feature_bytes": (len(many) - len(few)) * one_photo.nbytes}

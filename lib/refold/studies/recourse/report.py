@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 
 from refold.datasets.recourse.collection import Objects
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values
 from refold.reporting.statistics import Interval, count_interval, interval
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text
 from refold.reporting.verdicts import Measurement, Verdict
 from refold.studies.shared.recoursenet.report import reported, tables
 from refold.studies.shared.recoursenet.report.leads import CONTROLS, MODULES, measurements
-from refold.studies.shared.recoursenet.report.selection import after, by_part, values
+from refold.studies.shared.recoursenet.report.selection import after, by_part
 
 if TYPE_CHECKING:
     from refold.recourse import RecourseNet

@@ -1,7 +1,5 @@
 """Time several methods on one loss, in one process, warm and on one thread."""
 
-import subprocess
-import sys
 import time
 import timeit
 from collections.abc import Callable
@@ -19,8 +17,9 @@ from refold.folding.objectives.integral_torch import dirichlet
 from refold.folding.problem import checked_problem
 from refold.folding.sets import Sets
 from refold.studies.shared import dense_network
-from refold.studies.speed import reference, torch_loops
+from refold.studies.speed import reference
 from refold.studies.speed.config import TimingConfig
+from refold.trials.memory import peaks_after
 from refold.trials.trial import Context, Metrics
 
 _SHORTEST_TIMING, _LONG_RUN = 0.05, 5.0  # seconds
@@ -88,9 +87,9 @@ def _torch_costs(
     if method == "dense_network":
         return dense_network.network(n_actions, n_outcomes).requires_grad_(False)
     if method == "vertex_torch_loop":
-        return torch_loops.vertex_costs
+        return reference.vertex_torch_loop
     sizes, generator = torch.ones(1, n_outcomes, dtype=torch.long), torch.Generator()
-    return lambda losses: torch_loops.integral_costs(
+    return lambda losses: reference.integral_torch_loop(
         losses, dirichlet(sizes, samples, generator)[0]
     )
 
@@ -125,20 +124,8 @@ def _estimated_loop_seconds(loss: Floats, n_sets: int) -> float:
     return float(np.interp(sizes, sampled, per_pair) @ [comb(size, 2) for size in sizes])
 
 
-_MEMORY_PROBE = """
-import sys, numpy, refold
-from refold.trials.memory import peak_bytes
-objective, (actions, outcomes, sets, samples, seed) = sys.argv[1], map(int, sys.argv[2:])
-loss = numpy.random.default_rng(seed).random((actions, outcomes))
-refold.fold(loss, objective, n_sets=sets, samples=samples).labels()
-print(peak_bytes())
-"""
-
-
 def _peak_bytes(config: TimingConfig, n_sets: int, seed: int) -> int | None:
-    """The whole process's peak, interpreter included. Known on Linux alone."""
-    if sys.platform != "linux":
-        return None
-    sizes = (config.n_actions, config.n_outcomes, n_sets, config.samples, seed)
-    command = [sys.executable, "-c", _MEMORY_PROBE, config.methods[0], *map(str, sizes)]
-    return int(subprocess.run(command, capture_output=True, check=True).stdout)
+    loss = f"numpy.random.default_rng({seed}).random({config.n_actions, config.n_outcomes})"
+    arguments = f"{config.methods[0]!r}, n_sets={n_sets}, samples={config.samples}"
+    (peak,) = peaks_after(f"import numpy, refold; refold.fold({loss}, {arguments}).labels()")
+    return peak or None

@@ -4,6 +4,8 @@ from collections.abc import Callable
 from itertools import combinations
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from refold.folding.inputs import Floats, Ints
 from refold.folding.simplex import in_order_of_appearance
@@ -67,3 +69,25 @@ def integral_numpy(loss: Floats, p: Floats) -> Floats:
         after += excess[:, None]
         costs[i, i + 1 :] = after.min(axis=0).mean(axis=1)
     return costs
+
+
+def integral_torch_loop(losses: Tensor, p: Tensor) -> Tensor:
+    """The paper's loop in torch, as its network is, for a batch of losses at once. From (batch,
+    actions, outcomes) and (outcomes, samples) to (batch, pairs)."""
+    costs = []
+    for i, j in combinations(range(len(p)), 2):
+        kept = [z for z in range(len(p)) if z != j]
+        folded, q = losses[:, :, kept], p[kept]
+        folded[:, :, i] = torch.maximum(losses[:, :, i], losses[:, :, j])
+        q[i] += p[j]
+        costs.append(((folded @ q).amin(dim=1) - (losses @ p).amin(dim=1)).mean(dim=1))
+    return torch.stack(costs, dim=1)
+
+
+def vertex_torch_loop(losses: Tensor) -> Tensor:
+    """The same for the vertex objective."""
+    costs = [
+        ((losses @ first).amin(dim=1) - (losses @ second).amin(dim=1)).abs()
+        for first, second in combinations(torch.eye(losses.shape[2]), 2)
+    ]
+    return torch.stack(costs, dim=1)

@@ -34,7 +34,7 @@ def _judge_growth(rows: pd.DataFrame) -> Judged:
         f"{style.name('regret')}, C = {more:,}, against C = {fewer:,}",
         f"{measured}, {peak / 1e6:.0f} MB" if peak else measured,
         f"at most {GROWTH_LIMIT} times as long, {_MEMORY_TARGET}",
-        "not judged" if more != GROWTH_OUTCOMES else "met" if met else "missed",
+        met if more == GROWTH_OUTCOMES else None,
     )
 
 
@@ -58,9 +58,8 @@ def _judge(target: Target, rows: pd.DataFrame) -> Judged:
         measured, goal = f"{measured}, {peak / 1e6:.0f} MB", f"{goal}, {_MEMORY_TARGET}"
         met = met and peak < MEMORY_LIMIT
     baseline = style.name(target.baseline).split(", ")[-1]
-    verdict = "not judged" if size != target.n_outcomes else "met" if met else "missed"
     run = f"{style.name(target.method)}, C = {size:,}, against {baseline}"
-    return Judged(run, measured, goal, verdict)
+    return Judged(run, measured, goal, met if size == target.n_outcomes else None)
 
 
 def targets_table(frame: pd.DataFrame) -> Text:

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from refold.reporting import style
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.studies.active_learning.config import TILTS
 from refold.studies.active_learning.report.measures import (
@@ -19,8 +19,6 @@ from refold.studies.active_learning.report.measures import (
     by_method,
     labels_used,
     lead,
-    metric,
-    part_of,
 )
 
 _MARKERS = "osD^*"
@@ -33,7 +31,7 @@ def learning_figure(frame: pd.DataFrame) -> style.Picture:
     records = [
         (part, method, int(labels), interval(seeds).as_points())
         for (part, method), runs in rows.groupby(["part", "method"], sort=False)
-        for labels, seeds in zip(metric(runs, "labels")[0], metric(runs, "accuracy").T, strict=True)
+        for labels, seeds in zip(values(runs, "labels")[0], values(runs, "accuracy").T, strict=True)
     ]
     numbers = pd.DataFrame(records, columns=["part", "method", "labels", "accuracy (%)"])
 
@@ -62,12 +60,12 @@ def learning_figure(frame: pd.DataFrame) -> style.Picture:
 
 def gains_figure(frame: pd.DataFrame) -> style.Picture:
     """The gain from another mix of classes and that from more labels, on one scale."""
-    mixes, (budgets, whole_classes) = part_of(frame, "best_mix"), by_budget(frame)
+    mixes, (budgets, whole_classes) = where(frame, part="best_mix"), by_budget(frame)
     ratios = np.exp(2 * np.array(TILTS))
 
     def over_an_even_mix(name: str, split: str) -> list[Interval]:
-        even = metric(mixes, f"tilted_{split}")[:, TILTS.index(0)]
-        gains = np.atleast_2d(metric(mixes, f"{name}_{split}").T) - even  # (mixes, seeds)
+        even = values(mixes, f"tilted_{split}")[:, TILTS.index(0)]
+        gains = np.atleast_2d(values(mixes, f"{name}_{split}").T) - even  # (mixes, seeds)
         return [interval(seeds).as_points() for seeds in gains]
 
     by_tilt = over_an_even_mix("tilted", "test")

@@ -7,7 +7,7 @@ from typing import get_args
 import numpy as np
 import pandas as pd
 
-from refold.reporting.frames import by_seed, parts, setting
+from refold.reporting.frames import parts, setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.verdicts import Measurement
 from refold.studies.active_learning.config import Budget
@@ -42,39 +42,30 @@ _COMPARISONS = {
 Score = Callable[[pd.DataFrame], np.ndarray]  # from one trial a seed to one number a seed
 
 
-def part_of(frame: pd.DataFrame, part: str) -> pd.DataFrame:
-    return frame[frame["part"] == part]
-
-
 def by_method(frame: pd.DataFrame, part: str) -> dict[str, pd.DataFrame]:
-    return {str(name): runs for name, runs in part_of(frame, part).groupby("method", sort=False)}
+    return {str(name): runs for name, runs in where(frame, part=part).groupby("method", sort=False)}
 
 
 def by_budget(frame: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
     """The single ViT's runs: random acquisition at each budget, and worst-1 on whole classes."""
     runs = by_method(frame, "budgets")
     random = runs["random"]
-    return {name: random[random["budget"] == name] for name in get_args(Budget)}, runs["worst_1"]
-
-
-def metric(runs: pd.DataFrame, name: str) -> np.ndarray:
-    """`runs` holds one trial for each seed, and the result has the seeds on its first axis."""
-    return by_seed(runs[runs["metric"] == name])
+    return {name: where(random, budget=name) for name in get_args(Budget)}, runs["worst_1"]
 
 
 def labels_used(runs: pd.DataFrame) -> int:
-    return int(metric(runs, "labels")[0, -1])
+    return int(values(runs, "labels")[0, -1])
 
 
 def accuracy(runs: pd.DataFrame, share: float = 1.0) -> np.ndarray:
     """Each run's mean accuracy on that share of the classes on which it does worst."""
-    ranked = np.sort(metric(runs, "class_accuracy"), axis=1)
+    ranked = np.sort(values(runs, "class_accuracy"), axis=1)
     return ranked[:, : round(share * ranked.shape[1])].mean(axis=1)
 
 
 def rare_accuracy(runs: pd.DataFrame) -> np.ndarray:
-    rare = metric(runs, "rare").astype(int)  # each seed has its own
-    return np.take_along_axis(metric(runs, "class_accuracy"), rare, axis=1).mean(axis=1)
+    rare = values(runs, "rare").astype(int)  # each seed has its own
+    return np.take_along_axis(values(runs, "class_accuracy"), rare, axis=1).mean(axis=1)
 
 
 def lead(runs: pd.DataFrame, baseline: pd.DataFrame, score: Score = accuracy) -> Interval:
@@ -119,7 +110,7 @@ def _comparisons(
     ):
         if {part, "heads"} <= parts(frame):
             random = by_method(frame, "heads")["random"]
-            yield claim, part, name, part_of(frame, part), random, accuracy
+            yield claim, part, name, where(frame, part=part), random, accuracy
     if "budgets" in parts(frame):
         budgets, whole_classes = by_budget(frame)
         for budget, amount in (("twice", "twice the labels"), ("whole_pool", "whole pool")):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import parts, setting
+from refold.reporting.frames import parts, setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text
@@ -21,8 +21,6 @@ from refold.studies.active_learning.report.measures import (
     by_method,
     labels_used,
     lead,
-    metric,
-    part_of,
     rare_accuracy,
 )
 from refold.trials.store import Result
@@ -32,7 +30,7 @@ _SHAPE = "width {width}, depth {depth}, {patch} px patches of {image_size} px im
 
 
 def scale(frame: pd.DataFrame) -> str:
-    vits = part_of(frame, "vits").iloc[0]
+    vits = where(frame, part="vits").iloc[0]
     return (
         f"Real data: {DATASETS[vits['data']]}. ViTs of {_SHAPE.format_map(vits)}, with "
         f"{_AUGMENTATIONS[vits['augmentation']]}, for {vits['epochs']} epochs, where the paper has "
@@ -57,26 +55,26 @@ def table_5_2(frame: pd.DataFrame) -> Text:
         for (name, share), theirs in zip(SHARES.items(), reported, strict=True):
             record |= {f"{name} (%)": _percent(accuracy(runs, share)), f"{name}, paper": theirs}
         records.append(record)
-    return _table(records, part_of(frame, "vits"))
+    return _table(records, where(frame, part="vits"))
 
 
 def trade_table(frame: pd.DataFrame) -> Text:
     """The halves are ranked by random acquisition's accuracy in the other seeds, since ranking by
     the same run would flatter every other strategy on the hard half."""
     strategies = by_method(frame, "vits")
-    random = metric(strategies["random"], "class_accuracy")
+    random = values(strategies["random"], "class_accuracy")
     hard, easy = np.array_split(np.argsort(random.sum(axis=0) - random, axis=1), 2, axis=1)
     records = []
     for method, runs in strategies.items():
-        counts = metric(runs, "acquired").sum(axis=1)  # (seeds, classes)
+        counts = values(runs, "acquired").sum(axis=1)  # (seeds, classes)
         to_hard = np.take_along_axis(counts, hard, axis=1).sum() / counts.sum()
         record = {"Acquisition": style.name(method), "Labels on the hard half (%)": 100 * to_hard}
         for name, half in (("hard", hard), ("easy", easy)):
-            gain = np.take_along_axis(metric(runs, "class_accuracy") - random, half, axis=1)
+            gain = np.take_along_axis(values(runs, "class_accuracy") - random, half, axis=1)
             points = None if method == "random" else interval(gain.mean(axis=1)).as_points()
             record[f"Gain on the {name} half (points)"] = points
         records.append(record | {"Classes with under 10 labels": (counts < 10).sum(axis=1).mean()})
-    return _table(records, part_of(frame, "vits"))
+    return _table(records, where(frame, part="vits"))
 
 
 def budgets_table(frame: pd.DataFrame) -> Text:
@@ -86,8 +84,8 @@ def budgets_table(frame: pd.DataFrame) -> Text:
         *(("ViT, random", runs, budgets["paper"]) for runs in budgets.values()),
         ("ViT, worst-1 on whole classes", whole_classes, budgets["paper"]),
         ("Heads, random", heads, heads),
-        ("Heads, best mix found", part_of(frame, "best_mix"), heads),
-        ("Heads, random", part_of(frame, "every_label"), heads),
+        ("Heads, best mix found", where(frame, part="best_mix"), heads),
+        ("Heads, random", where(frame, part="every_label"), heads),
     ]
     records = [
         {
@@ -138,7 +136,7 @@ def rare_table(frame: pd.DataFrame) -> Text:
         }
         for method, runs in strategies.items()
     ]
-    return _table(records, part_of(frame, "rare"))
+    return _table(records, where(frame, part="rare"))
 
 
 def strategies_table(frame: pd.DataFrame, part: str) -> Text:
@@ -149,9 +147,9 @@ def strategies_table(frame: pd.DataFrame, part: str) -> Text:
 
 def choices_table(frame: pd.DataFrame) -> Text:
     named = {}
-    for n_sets, runs in part_of(frame, "set_counts").groupby("n_sets", sort=False):
+    for n_sets, runs in where(frame, part="set_counts").groupby("n_sets", sort=False):
         named[f"{n_sets} sets"] = runs
-    for objective, runs in part_of(frame, "objectives").groupby("objective", sort=False):
+    for objective, runs in where(frame, part="objectives").groupby("objective", sort=False):
         named[f"objective: {style.name(str(objective))}"] = runs
     for method, runs in by_method(frame, "on_acquired").items():
         named[f"{style.name(method)}, measured on acquired images"] = runs
@@ -171,7 +169,7 @@ def _against_random(heading: str, named: dict[str, pd.DataFrame], random: pd.Dat
 def selection_table(frame: pd.DataFrame) -> Text:
     if "selection" not in parts(frame):
         return Text("This profile takes the paper's model, and chooses nothing.")
-    rows = part_of(frame, "selection")
+    rows = where(frame, part="selection")
     records = [
         {
             "ViT": _SHAPE.format_map(run.iloc[0]),
@@ -193,7 +191,7 @@ def failures_table(frame: pd.DataFrame) -> Text:
 
 def full_size_table(frame: pd.DataFrame, results: Iterable[Result]) -> Text:
     """`frame` holds the stored trials of the `paper` profile, and `results` their provenance."""
-    rows = part_of(frame, "vits")
+    rows = where(frame, part="vits")
     if rows.empty:
         return Text("It **has not been run**.")
     hardware = {result.identity.key: result.provenance["hardware"] for result in results}

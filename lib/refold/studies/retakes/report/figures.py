@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values, where
 from refold.reporting.statistics import interval
 from refold.studies.shared.recoursenet.report import figures, reported
 from refold.studies.shared.recoursenet.report.selection import (
@@ -15,8 +15,6 @@ from refold.studies.shared.recoursenet.report.selection import (
     by_task,
     first_seed,
     name,
-    values,
-    where,
 )
 
 _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 12, "mew": 2, "ls": ""}

@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.tables import decimals, table
 from refold.reporting.targets import judged_table
@@ -16,7 +16,7 @@ from refold.reporting.verdicts import Verdict
 from refold.studies.shared.recoursenet.config import STREAM_SHARE
 from refold.studies.shared.recoursenet.report import reported
 from refold.studies.shared.recoursenet.report.leads import lead
-from refold.studies.shared.recoursenet.report.selection import by_task, name, names, values, where
+from refold.studies.shared.recoursenet.report.selection import by_task, name, names
 from refold.studies.shared.recoursenet.report.tables import (
     Cell,
     benchmarks,

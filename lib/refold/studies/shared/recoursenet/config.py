@@ -36,13 +36,13 @@ class RecourseConfig(Config):
     # The paper says Adam, and the authors' code runs SGD. The pilot takes Adam in either case, so
     # that both are tested on the same task.
     optimiser: Literal["adam", "sgd"] = "adam"
-    batch_size: PositiveInt = 32  # this and the next two are Adam's
+    batch_size: PositiveInt = 32  # this and the next two apply under Adam
     learning_rate: PositiveFloat = 1e-3
     anneal: bool = False
     sgd_batch_size: PositiveInt = 32
     sgd_rate: PositiveFloat = 1e-3
     epochs: PositiveInt = 30  # on all views
-    rounds: PositiveInt = 100  # of one epoch each
+    rounds: PositiveInt = 100  # greedy rounds; each trains for one epoch
     budget_share: PositiveFloat = 0.1  # b, over the number of training views
     margin: NonNegativeFloat = 0.0
 

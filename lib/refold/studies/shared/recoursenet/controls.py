@@ -51,7 +51,7 @@ def validation_accuracies(scored: Scored) -> Metrics:
 def with_one_recommender(scored: dict[str, Scored], whose: str) -> Metrics:
     """Each classifier's accuracy when all are shown the retakes that one model asks for."""
     recommended = scored[whose].recommended
-    return {name: rounded(own.retakes(recommended).after.mean(), 4) for name, own in scored.items()}
+    return {name: rounded(one.retakes(recommended).after.mean(), 4) for name, one in scored.items()}
 
 
 def out_of_fold_losses(untrained: nn.Module, train: Views, fit: Fit, epochs: int) -> Tensor:

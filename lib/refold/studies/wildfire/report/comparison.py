@@ -10,7 +10,7 @@ import pandas as pd
 
 from refold.datasets.wildfire.builder import RECORDS
 from refold.reporting import style
-from refold.reporting.frames import by_seed, setting
+from refold.reporting.frames import by_seed, setting, where
 from refold.reporting.statistics import Interval, interval
 from refold.studies.wildfire.config import TASK_FIELDS
 
@@ -54,13 +54,6 @@ LAST_WEEK, ORACLE = Policy("last_week"), Policy("oracle")
 SIMPLE_FORECAST = Policy("simple_forecast")
 
 
-def select(rows: pd.DataFrame, **wanted: Any) -> pd.DataFrame:
-    """The rows with those values in their columns. None selects a missing value."""
-    for column, value in wanted.items():
-        rows = rows[rows[column].isna() if pd.isna(value) else rows[column].isin([value])]
-    return rows
-
-
 @dataclass(frozen=True)
 class Comparison:
     """Trained policies with their controls: on one record, in several boxes, or in several worlds
@@ -87,7 +80,7 @@ class Comparison:
 
     def policies(self, method: str | None = None) -> list[Policy]:
         """The trained ones, or those of one method, each acting on its likeliest forecast."""
-        rows = select(self.stored("final_training_loss"), split="test")
+        rows = where(self.stored("final_training_loss"), split="test")
         rows = rows[["method", "n_sets"]].drop_duplicates()
         found = [Policy(m, None if pd.isna(n) else int(n)) for m, n in rows.itertuples(index=False)]
         return [policy for policy in found if method in (None, policy.method)]
@@ -97,7 +90,7 @@ class Comparison:
         rows = self._by_metric[metric]
         if policy is None:
             return rows
-        rows = select(rows, method=policy.method, n_sets=policy.n_sets)
+        rows = where(rows, method=policy.method, n_sets=policy.n_sets)
         for label, value in (self.scored | {"rule": policy.rule}).items():
             rows = rows[rows[label].isna() | rows[label].isin([value])]
         return rows
@@ -153,7 +146,7 @@ def on_records(frame: pd.DataFrame, part: str = "table", by: str = "record") -> 
     """One for each value of the column `by` in that part, which is its id."""
     return [
         Comparison(str(value), RECORDS[setting(rows, "record")].title, _with_controls(frame, rows))
-        for value, rows in select(frame, part=part).groupby(by, sort=False)
+        for value, rows in where(frame, part=part).groupby(by, sort=False)
     ]
 
 
@@ -162,14 +155,14 @@ def papers_comparisons(frame: pd.DataFrame) -> list[Comparison]:
     pooled = [
         Comparison(*_POOLED[part], _with_controls(frame, rows), ("record", "box"))
         for part in _POOLED
-        if not (rows := select(frame, part=part)).empty
+        if not (rows := where(frame, part=part)).empty
     ]
     return pooled + on_records(frame)
 
 
 def in_simulator(frame: pd.DataFrame, part: str) -> list[Comparison]:
     """One for each training size and setting of the two dials, from the lowest to the highest."""
-    groups = select(frame, part=part).groupby(["train_weeks", "predictability", "misalignment"])
+    groups = where(frame, part=part).groupby(["train_weeks", "predictability", "misalignment"])
     return [
         Comparison(
             f"misaligned_{misalignment:g}_predictable_{predictability:g}",

@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pandas as pd
 
-from refold.reporting.frames import parts, setting
+from refold.reporting.frames import parts, setting, where
 from refold.reporting.statistics import Interval, count_interval, interval
 from refold.reporting.verdicts import Measurement
 from refold.studies.wildfire.config import MapConfig, PolicyConfig
@@ -26,7 +26,6 @@ from refold.studies.wildfire.report.comparison import (
     on_records,
     over_weeks,
     papers_comparisons,
-    select,
 )
 
 _TIE = 1e-9  # two mean losses this close come from the same actions
@@ -43,7 +42,7 @@ RIVALS = {
 
 
 def scale(frame: pd.DataFrame) -> str:
-    rows = select(frame, part="table")
+    rows = where(frame, part="table")
     record, model, width, epochs = (
         setting(rows, x) for x in ("record", "model", "width", "epochs")
     )

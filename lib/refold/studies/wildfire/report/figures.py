@@ -8,6 +8,7 @@ import pandas as pd
 from matplotlib.lines import Line2D
 
 from refold.reporting import style
+from refold.reporting.frames import where
 from refold.reporting.statistics import Interval, interval
 from refold.studies.wildfire.report.comparison import (
     CONSTANT,
@@ -22,7 +23,6 @@ from refold.studies.wildfire.report.comparison import (
     in_simulator,
     on_records,
     papers_comparisons,
-    select,
 )
 from refold.studies.wildfire.report.evidence import MODELS, RIVALS
 
@@ -154,7 +154,7 @@ def training_size_figure(frame: pd.DataFrame) -> style.Picture:
             }
             look = style.line(policy.method) if policy in policies else look
             look |= {"label": policy.partition_name, "marker": _MARKERS[k % len(_MARKERS)]}
-            regrets = select(numbers, **policy._replace(rule=rule)._asdict())["regret"]
+            regrets = where(numbers, **policy._replace(rule=rule)._asdict())["regret"]
             style.curve(ax, sizes, regrets, **look)
         ax.set_title(f"rule for acting: {name}")
         style.log_ticks(ax, sizes, "simulated training weeks")

@@ -8,7 +8,7 @@ from matplotlib.colors import ListedColormap
 
 from refold.datasets.wildfire.grid import Grid
 from refold.reporting import style
-from refold.reporting.frames import by_seed, setting, trial_keys
+from refold.reporting.frames import by_seed, setting, trial_keys, values, where
 from refold.reporting.text import Text
 from refold.reporting.widgets import widget
 from refold.studies.wildfire.loss import ACTIONS
@@ -23,7 +23,6 @@ from refold.studies.wildfire.report.comparison import (
     Comparison,
     Policy,
     on_records,
-    select,
 )
 
 _ACTION_COLOURS = (style.YELLOW, style.SKY, style.RED)  # each shows on a light and a dark page
@@ -32,14 +31,14 @@ _ACTIONS = {"actions": ACTIONS, "actionColours": _ACTION_COLOURS}
 
 def _whole_numbers(rows: pd.DataFrame) -> list[int]:
     """The first seed's list of cells, sets or actions."""
-    return by_seed(select(rows, seed=0))[0].astype(int).tolist()
+    return by_seed(where(rows, seed=0))[0].astype(int).tolist()
 
 
 def figure_5_1(frame: pd.DataFrame) -> style.Picture:
-    rows, task = select(frame, part="maps"), on_records(frame)[0]
+    rows, task = where(frame, part="maps"), on_records(frame)[0]
     origami, grid = task.policies("vertex")[0], Grid()
     loss, height, slope, observed, targets = (
-        by_seed(select(rows, metric=metric))[0]
+        values(rows, metric)[0]
         for metric in ("loss", "vegetation_height", "slope", "observed", "training_targets")
     )
     sets = _whole_numbers(task.stored("set_of_cell", origami))
@@ -73,14 +72,14 @@ def figure_5_1(frame: pd.DataFrame) -> style.Picture:
 
 def fire_map(frame: pd.DataFrame) -> Text:
     """The first record's sets, under each objective and at each number of sets."""
-    rows = select(frame, part="maps")
-    (loss,) = by_seed(select(rows, metric="loss"))
-    observed = _whole_numbers(select(rows, metric="observed"))
+    rows = where(frame, part="maps")
+    (loss,) = values(rows, "loss")
+    observed = _whole_numbers(where(rows, metric="observed"))
     columns = {"observed": observed} | dict(zip(ACTIONS, loss, strict=True))
     objectives: dict[str, Any] = {m: {"name": style.name(m), "cuts": {}} for m in MAPPED_PARTITIONS}
     for method, objective in objectives.items():
         for n_sets in setting(rows, "set_counts"):
-            cut = objective["cuts"][n_sets] = _sets(select(rows, method=method, n_sets=n_sets))
+            cut = objective["cuts"][n_sets] = _sets(where(rows, method=method, n_sets=n_sets))
             columns[f"{method}, {n_sets} sets"] = cut["sets"]
     content = _ACTIONS | {"loss": loss.tolist(), "observed": observed, "objectives": objectives}
     numbers = pd.DataFrame(columns).reset_index(names="cell")
@@ -89,7 +88,7 @@ def fire_map(frame: pd.DataFrame) -> Text:
 
 def _sets(rows: pd.DataFrame) -> dict[str, list[int]]:
     metrics = {"sets": "set_of_cell", "setActions": "action_of_set"}
-    return {name: _whole_numbers(select(rows, metric=metric)) for name, metric in metrics.items()}
+    return {name: _whole_numbers(where(rows, metric=metric)) for name, metric in metrics.items()}
 
 
 def fire_weeks(frame: pd.DataFrame) -> Text:

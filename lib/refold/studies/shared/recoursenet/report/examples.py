@@ -10,10 +10,10 @@ from refold.datasets import sources
 from refold.datasets.recourse import corruptions, photographs, speech
 from refold.datasets.recourse.collection import Objects
 from refold.reporting import style
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values
 from refold.studies.shared.recoursenet import task
 from refold.studies.shared.recoursenet.config import RecourseConfig
-from refold.studies.shared.recoursenet.report.selection import dataset_of, first_seed, names, values
+from refold.studies.shared.recoursenet.report.selection import dataset_of, first_seed, names
 from refold.trials.settings import Settings
 from refold.trials.trial import Context
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values, where
 from refold.reporting.statistics import interval
 from refold.studies.shared.recoursenet.config import STEPS
 from refold.studies.shared.recoursenet.report import reported
@@ -22,8 +22,6 @@ from refold.studies.shared.recoursenet.report.selection import (
     names,
     recommender_curve,
     trigger_curve,
-    values,
-    where,
 )
 
 _RETAKEN = np.linspace(0, 100, STEPS + 1)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 import numpy as np
 import pandas as pd
 
-from refold.reporting.frames import setting
+from refold.reporting.frames import setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.verdicts import Measurement
 from refold.studies.shared.recoursenet.report.selection import (
@@ -15,8 +15,6 @@ from refold.studies.shared.recoursenet.report.selection import (
     is_validated,
     recommender_curve,
     trigger_curve,
-    values,
-    where,
 )
 
 _MIDDLE = slice(10, 41, 10)  # 20, 40, 60 and 80% retaken

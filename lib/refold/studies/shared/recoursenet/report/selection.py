@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from refold.reporting.frames import by_seed, setting
+from refold.reporting.frames import setting, values, where
 from refold.studies.shared.recoursenet.datasets import DATASETS, Dataset
 
 _NAMES = {
@@ -36,12 +36,6 @@ def by_task(frame: pd.DataFrame) -> dict[str, dict[str, pd.DataFrame]]:
     return tasks
 
 
-def where(rows: pd.DataFrame, **labels: object) -> pd.DataFrame:
-    for column, label in labels.items():
-        rows = rows[rows[column] == label]
-    return rows
-
-
 def is_validated(rows: pd.DataFrame) -> bool:
     """Whether the part chose δ on validation objects, and has the controls that go with that."""
     return bool(setting(rows, "validated"))
@@ -72,10 +66,6 @@ def described(rows: pd.DataFrame) -> str:
 def names(rows: pd.DataFrame, metric: str) -> list[str]:
     """The names of the "classes" or of the "settings"."""
     return first_seed(where(rows, metric=metric))["text"].tolist()
-
-
-def values(rows: pd.DataFrame, metric: str, **labels: str) -> np.ndarray:
-    return by_seed(where(rows, metric=metric, **labels))
 
 
 def before(rows: pd.DataFrame, classifier: str = "greedy") -> np.ndarray:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import trial_keys
+from refold.reporting.frames import trial_keys, values
 from refold.reporting.statistics import Interval
 from refold.reporting.tables import decimals, markdown_table, table
 from refold.reporting.targets import Judged, judged_memory
@@ -16,7 +16,7 @@ from refold.reporting.text import Text, paragraphs
 from refold.reporting.verdict_tables import holm_note, our_figure, verdict_with_reason
 from refold.reporting.verdicts import Verdict
 from refold.studies.shared.recoursenet.report.leads import CONTROLS, gain_from_retaking
-from refold.studies.shared.recoursenet.report.selection import by_part, name, values
+from refold.studies.shared.recoursenet.report.selection import by_part, name
 
 Cell = Callable[[pd.DataFrame], Any]  # from the rows of one part
 
@@ -96,6 +96,6 @@ def benchmarks(frame: pd.DataFrame) -> list[Judged]:
         "choosing a round's views, against its training and scoring",
         f"{worst:.2%} at most",
         f"under {_CHOOSING_TARGET:.0%}",
-        "met" if worst < _CHOOSING_TARGET else "missed",
+        worst < _CHOOSING_TARGET,
     )
     return [choosing, *judged_memory(frame, _MEMORY_LIMIT)]

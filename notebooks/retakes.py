@@ -129,7 +129,7 @@ for label, model in models.items():
 #   contrast. Our small network barely learns them, so a linear layer reads frozen features instead. These
 #   models are **not for clinical use**.
 #
-# Shapes-Large under Adam has too few seeds to decide an effect of the paper's size.
+# We set each number of seeds from the spread of the first five or six, to tell an effect of the paper's size.
 # A seed draws its own training and test objects, views, corruptions and weights. Each test object exists
 # under every setting, and a retake swaps one of its views for another.
 #

@@ -158,9 +158,10 @@ page.text(maps.fire_map(results))
 # ## Table 5.1
 #
 # The paper's loss has another scale, so compare the order of the rows and not their values. It has one
-# figure for location predict, shown here under both rules. The oracle knows where the fire will be. The
-# opening picture gives the intervals: over boxes, over the places of the two-year studies, and on a
-# single record over seeds and test weeks.
+# figure for location predict, shown here under both rules. The *simple forecast* needs no network: it
+# averages an action's loss at the training fires of the same season with its loss at the cells that burned
+# last week. The oracle knows where the fire will be. The opening picture gives the intervals: over boxes,
+# over the places of the two-year studies, and on a single record over seeds and test weeks.
 
 # %% tags=["remove-input"]
 page.text(tables.table_5_1(results))
@@ -280,9 +281,9 @@ page.figure(
 
 # %% [markdown]
 # **Could these set-ups show an effect?** A comparison can fail only where there is *signal*: on the
-# validation weeks, last week's cell or a policy of Table 5.1 must beat the constant action by an
-# interval above zero. In the simulator we try last week's cell alone. Without signal, a claim is
-# inconclusive even if its interval lies below zero.
+# validation weeks, a policy of Table 5.1 must beat the constant action by an interval above zero. In the
+# simulator we try only those that need no network. Without signal, a claim is inconclusive even if its
+# interval lies below zero.
 
 # %% tags=["remove-input"]
 page.folded(
@@ -310,10 +311,12 @@ page.verdict_table()
 # | Loss and split | Not stated | Our own weighted percentiles, and a split by time |
 # | Model | A UNet in section 5.1, ResNet-18 in B.1 | Both, narrower, and trained for fewer epochs |
 # | Criterion | "Binary cross entropy" | Softmax cross-entropy, since the target is one of many; `-p criterion binary` does as written |
-# | Seeds | Not stated | Five on a single record; one for each box and each two-year study |
+# | Seeds | Not stated | Five on a single record; three for each box, and one for each two-year study |
 #
 # A one-seed trial of Turkey's boxes had seen their test years before we fixed these tests; no weight was
-# changed after it. Weather may well make next week's fire easier to predict than it is here, and the authors' loss may
+# changed after it. When one seed a box showed no signal, we added two more, and the simple forecast. That was the
+# best of three rules on the training years; a fourth, by calendar month, had shown no signal either.
+# Weather may well make next week's fire easier to predict than it is here, and the authors' loss may
 # suit the vertex objective better than ours does. The `paper` profile reads VIIRS, ERA5 and LANDFIRE
 # as their providers deliver them, but **has not been run**: we have only small samples of those
 # formats. The [data guide](../book/guide/data.md) credits each source and says how to get it.

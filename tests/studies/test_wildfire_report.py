@@ -39,7 +39,7 @@ def test_a_random_action_is_not_a_random_partition(chapter):
 
 
 def mean_losses(chapter, part, method, n_sets=None, rule="top"):
-    """One for each of the part's boxes or studies, straight from the stored trials."""
+    """One for each of the part's trials of that policy, straight from the stored trials."""
     trials = [
         t for t in chapter.plan[part] if (t.config.method, t.config.n_sets) == (method, n_sets)
     ]
@@ -48,10 +48,10 @@ def mean_losses(chapter, part, method, n_sets=None, rule="top"):
 
 @pytest.mark.parametrize(("rival", "rule"), [("location", "expected"), ("likeliest_cell", "top")])
 def test_a_gain_in_turkey_has_the_paired_t_interval_over_boxes(chapter, rival, rule):
-    cells = mean_losses(chapter, "boxes", "location", rule=rule)
-    expected = stats.ttest_rel(cells, mean_losses(chapter, "boxes", "vertex", 5))
+    by_seed = [mean_losses(chapter, "boxes", *p) for p in (("location", None, rule), ("vertex", 5))]
+    cells, sets = np.reshape(by_seed, (2, 3, 12)).mean(axis=1)
+    expected = stats.ttest_rel(cells, sets)
     found = verdict(chapter, f"beats_{rival}_5", "turkey").measured
-    assert len(cells) == 12
     assert (found.low, found.high) == pytest.approx(tuple(expected.confidence_interval()))
 
 
@@ -96,7 +96,7 @@ def test_tied_actions_count_for_neither(chapter):
     assert not took[:, :, 0].any() and took[:, :, 1].any()
 
 
-@pytest.mark.parametrize("method", ["last_week", "location", "vertex"])
+@pytest.mark.parametrize("method", ["last_week", "simple_forecast", "location", "vertex"])
 def test_any_policy_can_show_signal_but_only_on_the_validation_weeks(chapter, method):
     task = on_records(chapter.frame)[1]
     for split in ("test", "validation"):

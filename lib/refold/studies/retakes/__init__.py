@@ -44,7 +44,7 @@ _ALL_FIGURES: dict[str, Any] = {
 }
 # Each standard part's seeds, and how many of them train all four classifiers, at twice the cost.
 # On the shapes under Adam, those first seeds try targets from held-out objects in place of
-# Figures 6 to 8. The counts follow from the spread of the first five seeds, and aim at an
+# Figures 6 to 8. The counts follow from the spread of the first few seeds, and aim at an
 # interval narrower than the paper's effect.
 _SEEDS = {
     "large": (24, 5),

@@ -95,7 +95,7 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     def rate_sweep(small: RecourseConfig, scale: dict[str, Any], rates: list[float]) -> Plan:
         config = replace(small, **scale | changes, optimiser="sgd", all_classifiers=False)
         configs = [replace(config, sgd_rate=rate) for rate in rates]
-        return {"rates": over_seeds(EXPERIMENT, configs, chosen.seeds or 2)}
+        return {"rates": over_seeds(EXPERIMENT, configs, chosen.seeds or SEEDS[profile])}
 
     meshes = _MESHES[profile] | given(dataset=chosen.meshes)
     shapes = {"large": replace(LARGE, **meshes), "small": replace(SMALL, **meshes)}

@@ -100,8 +100,6 @@ def labelled(config: RecourseConfig, metrics: Metrics) -> Labelled:
     for name, curve in others.pop("recommenders").items():
         classifier = config.irm_classifier if name == "irm" else "greedy"
         yield label("recommender", name, classifier), {"accuracy_curve": curve}
-    if config.validated and others.get("replaced") == 0:  # it was counted on the wrong model
-        del others["replaced"]
     yield {}, {_METRIC_IDS.get(key, key): value for key, value in others.items()}
 
 

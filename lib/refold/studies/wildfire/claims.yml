@@ -25,7 +25,8 @@ claims:
   - id: wildfire.beats_direct_5
     headline: [turkey]
     why: >-
-      Our fires are too hard to forecast: on validation weeks, no policy clearly beat a constant action.
+      Our fires are barely predictable. Forecasts beat a constant action by a little in the test years, but
+      not clearly on validation weeks, so our rule gives no verdict.
       ORIGAMI was behind here, and it beat the direct policy in none of our simulated worlds either.
     whose: authors
     where: Table 5.1
@@ -285,7 +286,7 @@ claims:
 findings:
   - text: >-
       ORIGAMI's wildfire result appears in our simulator when the loss suits its sets and the rival acts
-      on its likeliest cell. Our real fires were too unpredictable to test it.
+      on its likeliest cell. On real fires it showed no lead, but ours were barely predictable.
     in_brief: The wildfire gain appeared only in a simulation that suits it.
     rests_on:
       wildfire.control_beats_likeliest_cell: {aligned: holds}
@@ -293,7 +294,8 @@ findings:
       wildfire.sweep_beats_likeliest_cell:
         misaligned_0.5_predictable_1: fails
         misaligned_1_predictable_1: fails
-      wildfire.location_beats_constant: {turkey: inconclusive, modis: inconclusive, ignitions: inconclusive}
+      wildfire.beats_location_5: {turkey: inconclusive, modis: inconclusive, ignitions: inconclusive}
+      wildfire.beats_likeliest_cell_5: {turkey: inconclusive, modis: inconclusive, ignitions: inconclusive}
 sections:
   where-is-the-claim-true: [wildfire.sweep_*, wildfire.control_*]
   does-abstraction-need-less-data: [wildfire.*needs_less_data*]

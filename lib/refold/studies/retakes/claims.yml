@@ -198,12 +198,13 @@ claims:
 findings:
   - text: >-
       With our small network, RecourseNet's retakes raise accuracy, as reported. Its recommender beats a
-      constant setting on the smaller set of shapes, but showed no lead on speech or skin.
+      constant setting on both sets of shapes, but showed no lead on speech or skin.
     in_brief: Retakes help.
     rests_on:
       recourse.retaking_helps: {large_sgd: holds, small_sgd: holds, large: holds, small: holds}
       recourse.recommender_beats_constant:
-        {small_sgd: holds, small: holds, commands_sgd: inconclusive, commands: inconclusive, skin_frozen: inconclusive}
+        {large_sgd: holds, small_sgd: holds, large: holds, small: holds,
+        commands_sgd: inconclusive, commands: inconclusive, skin_frozen: inconclusive}
   - text: >-
       Greedy training's gain, and with it the trigger's lead, appears under the optimiser of the authors'
       code, whose baseline stops early. On shapes, training on all views for as long gains as much.

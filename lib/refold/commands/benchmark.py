@@ -35,15 +35,21 @@ _NO_DASHBOARD = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
 
 def command(out: Out = None) -> None:
     """Measure every target of speed and memory. Exits with 1 when one is missed."""
-    run, rows = settings(out_dir=out, fresh=True), []
+    verdicts = []
+    for row in _measured(settings(out_dir=out, fresh=True)):
+        print_text(f"{row.verdict:8}{row.run}: {row.measured} (target: {row.target})")
+        verdicts.append(row.verdict)
+    if "missed" in verdicts:
+        raise typer.Exit(1)
+
+
+def _measured(run: Settings) -> Iterator[Judged]:
     for study in catalog.chosen():
         if plan := study.benchmark():
-            rows += study.report().benchmarks(tidy(plan, run_trials(trials_of(plan), run)))
-    rows += [*_folded_fits(), _million_rows(), _two_workers(run)]
-    for row in rows:
-        print_text(f"{row.verdict:8}{row.run}: {row.measured} (target: {row.target})")
-    if any(row.verdict == "missed" for row in rows):
-        raise typer.Exit(1)
+            yield from study.report().benchmarks(tidy(plan, run_trials(trials_of(plan), run)))
+    yield from _folded_fits()
+    yield _million_rows()
+    yield _two_workers(run)
 
 
 def _folded_fits() -> Iterator[Judged]:

@@ -25,7 +25,7 @@ _RADIUS = 0.25  # times the distance to the nearest photo of another label
 _WIDE_RADIUS = 8  # signs
 _ENOUGH = 0.499  # the share of an object's photos, less rounding
 _BLANK_RANGE = 16  # grey levels
-_COMPARED_AT_ONCE = 4_000_000  # pairs
+_COMPARED_AT_ONCE = 64  # photos, each with all the others
 
 
 def is_blank(pixels: Tensor) -> Tensor:
@@ -111,5 +111,5 @@ def _weights(distances: Tensor, radii: Tensor, objects: Tensor, rows: Tensor) ->
 def _distances(prints: Tensor, others: Tensor) -> Iterator[tuple[Tensor, Tensor]]:
     """Batches of rows of `prints`, with the number of signs in which each differs from `others`."""
     columns = others.float().T
-    for rows in torch.arange(len(prints)).split(_COMPARED_AT_ONCE // (len(others) + 1) + 1):
+    for rows in torch.arange(len(prints)).split(_COMPARED_AT_ONCE):
         yield rows, (FINGERPRINT_LENGTH - prints[rows].float() @ columns) / 2

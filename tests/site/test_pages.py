@@ -37,6 +37,25 @@ def test_a_page_is_whole_and_fits_a_phone(page, site, address, name):
             assert not fragment or f'id="{unquote(fragment)}"' in target.read_text(), link
 
 
+# The columns that cannot be scrolled into the space beside a table's pinned first column.
+HIDDEN_COLUMNS = """tables => tables.flatMap(table => {
+    const [first, ...others] = table.rows[0].cells;
+    const pinned = getComputedStyle(first).position === "sticky" ? first.offsetWidth : 0;
+    const room = table.parentElement.clientWidth - pinned;
+    const scrolls = table.offsetWidth > table.parentElement.clientWidth + 1;
+    return others.filter(x => scrolls && x.offsetWidth > room).map(x => x.textContent);
+})"""
+
+
+@pytest.mark.parametrize("name", PAGES)
+def test_every_column_of_every_table_can_come_into_view_on_a_phone(page, name):
+    page.set_viewport_size(PHONE)
+    page.goto(f"{name}.html")
+    page.eval_on_selector_all("article details", "x => x.forEach(d => d.open = true)")
+    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
+    assert page.eval_on_selector_all("article table", HIDDEN_COLUMNS) == []
+
+
 def test_maths_is_typeset(page):
     page.goto("notebooks/folding.html")
     expect(page.locator("div.math mjx-container mjx-munder").first).to_be_visible()

@@ -7,7 +7,6 @@ from playwright.sync_api import expect
 
 from refold.project import ROOT
 
-PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 PHONE = {"width": 390, "height": 700}
 
 
@@ -83,25 +82,6 @@ def test_a_wide_table_says_that_it_scrolls_and_keeps_its_row_names(page):
     page.set_viewport_size({"width": 1280, "height": 720})
     page.goto("book/references.html")
     expect(page.locator("#nearest-peers .refold-hint")).to_have_count(0)
-
-
-# The columns that cannot be scrolled into the space beside a table's pinned first column.
-HIDDEN_COLUMNS = """tables => tables.flatMap(table => {
-    const [first, ...others] = table.rows[0].cells;
-    const pinned = getComputedStyle(first).position === "sticky" ? first.offsetWidth : 0;
-    const room = table.parentElement.clientWidth - pinned;
-    const scrolls = table.offsetWidth > table.parentElement.clientWidth + 1;
-    return others.filter(x => scrolls && x.offsetWidth > room).map(x => x.textContent);
-})"""
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_every_column_of_every_table_can_come_into_view_on_a_phone(page, name):
-    page.set_viewport_size(PHONE)
-    page.goto(f"{name}.html")
-    page.eval_on_selector_all("article details", "x => x.forEach(d => d.open = true)")
-    page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
-    assert page.eval_on_selector_all("article table", HIDDEN_COLUMNS) == []
 
 
 def test_a_figure_opens_at_full_size(page):

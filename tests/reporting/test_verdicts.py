@@ -3,11 +3,13 @@
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from refold.reporting import verdicts
 from refold.reporting.claims import Claim
+from refold.reporting.effects_figure import effects_figure
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.verdict_tables import answer_table, deciding_digits
 from refold.reporting.verdicts import Measurement, Verdict, as_record, judge
@@ -93,3 +95,26 @@ def test_an_answer_shows_shares_as_points_and_says_when_the_papers_effect_is_rul
     *_, row = answer_table([Verdict(stated, "standard", "folding", measured)]).splitlines()
     assert row.replace("\u00a0", " ").startswith("| A | 18.1 | 0.1 [−2.0, 2.2] |")
     assert "no effect of the paper's size" in row and "too wide" not in row
+
+
+def test_an_interval_that_holds_a_threshold_other_than_zero_is_not_called_no_effect():
+    measured = Measurement("x", "a", "A", Interval(8, 7, 9, 5))
+    row = Verdict(claim(**BELOW_8), "standard", "folding", measured)
+    assert "not the paper's figure" in answer_table([row])
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "has_signal", "entry"),
+    [
+        (1, 2, True, "holds"),
+        (-2, -1, True, "fails"),
+        (-1, 1, True, "inconclusive, but excludes the paper's figure"),
+        (-2, -1, False, "inconclusive: the set-up could not show it"),
+        (-1, 5, True, "inconclusive: interval too wide"),
+    ],
+)
+def test_the_picture_of_effects_says_why_a_row_is_inconclusive(low, high, has_signal, entry):
+    measured = Measurement("x", "a", "A", Interval((low + high) / 2, low, high, 5), has_signal)
+    row = Verdict(claim(reported=4), "standard", "folding", measured)
+    (legend,) = effects_figure([row], pd.DataFrame({"trial": []})).legends
+    assert [text.get_text() for text in legend.get_texts()] == ["the paper", entry]

@@ -17,7 +17,16 @@ _TITLE_LENGTH = 62  # characters in a line
 _OURS: dict[str, dict[str, Any]] = {
     "holds": {"color": style.BLUE, "marker": "o"},
     "fails": {"color": style.RED, "marker": "X"},
-    "inconclusive": {"color": style.GREY, "marker": "o", "mfc": "white"},
+    "excludes_paper": {"color": style.ORANGE, "marker": "s"},
+    "no_signal": {"color": style.GREY, "marker": "o"},
+    "too_wide": {"color": style.GREY, "marker": "o", "mfc": "white"},
+}
+_LEGEND = {
+    "holds": "holds",
+    "fails": "fails",
+    "excludes_paper": "inconclusive, but excludes the paper's figure",
+    "no_signal": "inconclusive: the set-up could not show it",
+    "too_wide": "inconclusive: interval too wide",
 }
 _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 9, "mew": 2}
 
@@ -39,7 +48,7 @@ def effects_figure(rows: list[Verdict], source: pd.DataFrame) -> style.Picture:
     picture, axes = style.figure(
         len(groups),
         1,
-        0.4 + 0.3 * len(groups) + 0.4 * len(set(scales)) + 0.16 * len(rows),
+        0.7 + 0.3 * len(groups) + 0.4 * len(set(scales)) + 0.16 * len(rows),
         pd.DataFrame(map(as_record, rows)),
         source,
         height_ratios=[len(group) for group in groups],
@@ -56,10 +65,18 @@ def effects_figure(rows: list[Verdict], source: pd.DataFrame) -> style.Picture:
             ax.sharex(lowest)
             ax.xaxis.set_visible(False)
             ax.spines["bottom"].set_visible(False)
-    key = {"the paper": _PAPERS} | {f"ours: {verdict}": look for verdict, look in _OURS.items()}
+    shown = set(map(_kind_of_result, rows))
+    key = {"the paper": _PAPERS} | {_LEGEND[kind]: _OURS[kind] for kind in _OURS if kind in shown}
     handles = [Line2D([], [], ls="", label=label, **look) for label, look in key.items()]
-    picture.legend(handles=handles, loc="outside upper center", ncols=4, handlelength=0.8)
+    picture.legend(handles=handles, loc="outside upper center", ncols=2, handlelength=0.8)
     return picture
+
+
+def _kind_of_result(row: Verdict) -> str:
+    """The verdict, or for an inconclusive row, what can still be said of it."""
+    if row.rules_out_papers_effect:
+        return "excludes_paper"
+    return str(row.reason) if row.verdict == "inconclusive" else row.verdict
 
 
 def _draw_claim(ax: Axes, rows: list[Verdict]) -> None:
@@ -68,7 +85,7 @@ def _draw_claim(ax: Axes, rows: list[Verdict]) -> None:
     for y, row in enumerate(rows):
         assert row.measured is not None
         measured = row.measured.as_points() if factor == 100 else row.measured
-        style.whisker(ax, y, measured, fmt="", ms=5.5, **_OURS[row.verdict])
+        style.whisker(ax, y, measured, fmt="", ms=5.5, **_OURS[_kind_of_result(row)])
         if claim.same_scale and row.reported is not None:
             ax.plot(factor * row.reported, y, **_PAPERS)
     ax.axvline(factor * claim.threshold, color=style.GREY, lw=0.8)

@@ -88,7 +88,8 @@ def _claim(row: Verdict) -> str:
 
 def reason_in_words(row: Verdict) -> str:
     if row.rules_out_papers_effect:
-        return "no effect of the paper's size"
+        is_about_any_effect = row.claim.threshold == 0
+        return "no effect of the paper's size" if is_about_any_effect else "not the paper's figure"
     if row.reason == "negligible" and row.claim.negligible:
         return f"{_REASONS[row.reason]}: within ±{_in_its_unit(row, row.claim.negligible)}"
     if row.verdict == "holds" and row.size in ("smaller", "larger"):

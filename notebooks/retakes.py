@@ -196,8 +196,8 @@ page.folded("The numbers and verdicts", tables.training_table(main, verdicts))
 # %% [markdown]
 # In the recorded runs, the extra training is enough to give the paper's gain. It is large where the baseline
 # fits its training views poorly, and goes away as a higher rate, or Adam, lets the baseline fit them. On the
-# shapes, choosing views adds nothing to it under SGD, and a little under Adam. On the commands under SGD it does
-# add, once views are retaken. We do not know how well the authors' own baseline had fitted, so this does not
+# shapes, choosing views adds nothing to it under SGD, and perhaps a little under Adam. On the commands under SGD
+# it does add, once views are retaken. We do not know how well the authors' own baseline had fitted, so this does not
 # say what happened in their runs.
 #
 # ## Figure 4: the trigger

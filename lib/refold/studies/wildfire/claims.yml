@@ -50,7 +50,8 @@ claims:
     headline: [turkey]
     why: >-
       The paper's sets group cells by their lowest loss, and ignore which action is best. Under our loss
-      that hides most of what a forecast could save. Under a loss made for the sets, the two are level.
+      that hides most of what a forecast could save. With predictable fires and a loss made for the sets,
+      the two are level.
     whose: authors
     where: Table 5.1
     statement: ORIGAMI (5) loses less than location predict acting on expected loss

@@ -43,7 +43,9 @@ def metrics(chapter, part, **config):
 def test_every_claim_is_decided_from_the_recorded_trials(rows):
     assert {row["id"] for row in rows} == set(all_claims())
     for row in rows:
-        assert row["low"] <= row["measured"] <= row["high"] and row["seeds"] >= 3
+        assert row["low"] <= row["measured"] <= row["high"]
+        trains_nothing = row["id"] == "wildfire.simple_forecast_beats_constant"
+        assert row["seeds"] >= 3 or (trains_nothing and row["seeds"] == 1)
         assert row["verdict"] != "not_run" and row["profile"] == "standard" and row["data"]
 
 

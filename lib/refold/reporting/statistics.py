@@ -86,7 +86,7 @@ def difference(after: Interval, before: Interval) -> Interval:
     be paired, and their half-widths add in quadrature."""
     new, old, seeds = after.values, before.values, min(after.seeds, before.seeds)
     if new is not None and old is not None and after.shared and new.shape[1:] == old.shape[1:]:
-        return _widened(new[:seeds] - old[:seeds], after.shared)
+        return replace(_widened(new[: len(old)] - old[: len(new)], after.shared), seeds=seeds)
     mean = after.mean - before.mean
     below = math.hypot(after.mean - after.low, before.high - before.mean)
     above = math.hypot(after.high - after.mean, before.mean - before.low)

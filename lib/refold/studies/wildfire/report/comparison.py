@@ -134,7 +134,8 @@ class Comparison:
 
 def over_weeks(values: np.ndarray) -> Interval:
     """The interval of a control's one row. No seed changes it, so only the weeks widen it."""
-    return interval(np.tile(values, (2, 1)))
+    two_equal_seeds = np.tile(values, (2, 1))
+    return replace(interval(two_equal_seeds), seeds=1)
 
 
 def _with_controls(frame: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:

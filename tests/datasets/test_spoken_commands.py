@@ -3,7 +3,6 @@
 import huggingface_hub
 import numpy as np
 import pytest
-from librosa import yin
 
 from refold.datasets.recourse import speech, spoken_commands, voices
 from refold.files import UserError
@@ -33,9 +32,16 @@ def test_a_clip_is_the_same_whatever_was_said_before_and_no_two_are_alike(clips)
     assert abs(np.corrcoef(clips[0], clips[2])[0, 1]) < 0.5
 
 
+def pitch(sound):
+    """In hertz, from 60 to 400, by autocorrelation. librosa's `yin` crashes once two processes
+    have compiled it side by side (https://github.com/numba/numba/issues/10128)."""
+    periods = range(speech.RATE // 400, speech.RATE // 60)
+    return speech.RATE / max(periods, key=lambda lag: sound[:-lag] @ sound[lag:])
+
+
 def test_a_womans_voice_and_a_mans_take_turns(clips):
     middle = slice(speech.RATE // 4, -speech.RATE // 4)
-    hertz = [np.median(yin(c[middle], fmin=60, fmax=400, sr=speech.RATE)) for c in clips]
+    hertz = [pitch(clip[middle]) for clip in clips]
     assert min(hertz[::2]) > 160 > max(hertz[1::2])
 
 

@@ -8,17 +8,11 @@ from scipy import stats
 
 from refold.reporting.claims import ledgers
 from refold.reporting.ledger import Chapter
-from refold.reporting.statistics import difference
+from refold.reporting.statistics import difference, interval_over_weeks
 from refold.reporting.verdicts import judge
 from refold.studies.wildfire import STUDY
 from refold.studies.wildfire.report import evidence, figures, tables
-from refold.studies.wildfire.report.comparison import (
-    CONSTANT,
-    ORACLE,
-    ORIGAMI_5,
-    on_records,
-    over_weeks,
-)
+from refold.studies.wildfire.report.comparison import CONSTANT, ORACLE, ORIGAMI_5, on_records
 from refold.studies.wildfire.report.evidence import share_of_weeks
 from refold.trials.settings import settings
 
@@ -130,7 +124,7 @@ def test_the_maps_axes_follow_the_simulators_two_dials(chapter):
 
 def test_a_control_counts_as_one_seed_and_still_pairs_with_its_rerun():
     saved = np.random.default_rng(0).normal(size=(1, 80))
-    before, after = over_weeks(saved), over_weeks(saved + 0.5)
+    before, after = interval_over_weeks(saved), interval_over_weeks(saved + 0.5)
     assert before.seeds == 1 and -1 < before.low < saved.mean() < before.high < 1
     change = difference(after, before)
     assert (change.low, change.high, change.seeds) == pytest.approx((0.5, 0.5, 1))

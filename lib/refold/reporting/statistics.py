@@ -23,6 +23,7 @@ class Interval:
     # What `difference` pairs: a row of values for each seed, and the rule for the shared columns.
     values: np.ndarray | None = field(default=None, compare=False, repr=False)
     shared: HalfWidth | None = field(default=None, compare=False, repr=False)
+    varies_by_seed: bool = field(default=True, compare=False, repr=False)
 
     def exp(self) -> "Interval":
         return self._mapped(np.exp)
@@ -66,6 +67,12 @@ def interval(values: ArrayLike) -> Interval:
     return _widened(np.asarray(values, dtype=np.float64), _half_width_over_weeks)
 
 
+def interval_over_weeks(values: ArrayLike) -> Interval:
+    """The same for one row of weeks that no seed changes, so that only the weeks widen it."""
+    row = np.asarray(values, dtype=np.float64).reshape(1, -1)
+    return _widened(row, _half_width_over_weeks, varies_by_seed=False)
+
+
 def interval_over_objects(values: ArrayLike) -> Interval:
     """The same for (seeds, objects), where all seeds share test objects that are independent."""
     return _widened(np.asarray(values, dtype=np.float64), _half_width)
@@ -86,21 +93,26 @@ def difference(after: Interval, before: Interval) -> Interval:
     be paired, and their half-widths add in quadrature."""
     new, old, seeds = after.values, before.values, min(after.seeds, before.seeds)
     if new is not None and old is not None and after.shared and new.shape[1:] == old.shape[1:]:
-        return replace(_widened(new[: len(old)] - old[: len(new)], after.shared), seeds=seeds)
+        varies_by_seed = after.varies_by_seed or before.varies_by_seed
+        return _widened(new[:seeds] - old[:seeds], after.shared, varies_by_seed)
     mean = after.mean - before.mean
     below = math.hypot(after.mean - after.low, before.high - before.mean)
     above = math.hypot(after.high - after.mean, before.mean - before.low)
     return Interval(mean, mean - below, mean + above, seeds, min(after.freedom, before.freedom))
 
 
-def _widened(table: np.ndarray, shared: HalfWidth) -> Interval:
+def _widened(table: np.ndarray, shared: HalfWidth, varies_by_seed: bool = True) -> Interval:
     if not np.isfinite(table).all():  # a run that diverged leaves the mean unknown
         return Interval(np.nan, -np.inf, np.inf, len(table))
     by_seed = table.reshape(len(table), -1).mean(axis=1)
-    widths = [_half_width(by_seed), *([shared(table.mean(axis=0))] if table.ndim == 2 else [])]
+    widths = [_half_width(by_seed)] if varies_by_seed else []
+    if table.ndim == 2:
+        widths.append(shared(table.mean(axis=0)))
     half, mean = math.hypot(*(width for width, _ in widths)), float(by_seed.mean())
     _, freedom = max(widths)  # that of the wider part
-    return Interval(mean, mean - half, mean + half, len(table), freedom, table, shared)
+    return Interval(
+        mean, mean - half, mean + half, len(table), freedom, table, shared, varies_by_seed
+    )
 
 
 def _half_width(values: np.ndarray) -> tuple[float, float]:

@@ -11,7 +11,7 @@ import pandas as pd
 from refold.datasets.wildfire.builder import RECORDS
 from refold.reporting import style
 from refold.reporting.frames import by_seed, setting, where
-from refold.reporting.statistics import Interval, interval
+from refold.reporting.statistics import Interval, interval, interval_over_weeks
 from refold.studies.wildfire.config import TASK_FIELDS
 
 _CONTROL_NAMES = {
@@ -106,7 +106,7 @@ class Comparison:
         """How much less `policy` loses than `over`, paired by place, or by seed and week."""
         saved = self.measured(over) - self.measured(policy)
         are_controls = policy.method in _CONTROL_NAMES and over.method in _CONTROL_NAMES
-        return over_weeks(saved) if are_controls and not self.places else interval(saved)
+        return interval_over_weeks(saved) if are_controls and not self.places else interval(saved)
 
     def validation_gains(self) -> dict[Policy, Interval]:
         """Over the constant action, for each policy that was scored on the validation weeks."""
@@ -130,12 +130,6 @@ class Comparison:
     @cached_property
     def _by_metric(self) -> dict[Any, pd.DataFrame]:
         return dict(list(self.rows.groupby("metric", sort=False)))
-
-
-def over_weeks(values: np.ndarray) -> Interval:
-    """The interval of a control's one row. No seed changes it, so only the weeks widen it."""
-    two_equal_seeds = np.tile(values, (2, 1))
-    return replace(interval(two_equal_seeds), seeds=1)
 
 
 def _with_controls(frame: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:

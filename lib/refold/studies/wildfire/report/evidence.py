@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting.frames import parts, setting, where
-from refold.reporting.statistics import Interval, count_interval, interval
+from refold.reporting.statistics import Interval, count_interval, interval, interval_over_weeks
 from refold.reporting.verdicts import Measurement
 from refold.studies.wildfire.config import MapConfig, PolicyConfig
 from refold.studies.wildfire.report.comparison import (
@@ -24,7 +24,6 @@ from refold.studies.wildfire.report.comparison import (
     Policy,
     in_simulator,
     on_records,
-    over_weeks,
     papers_comparisons,
 )
 
@@ -79,7 +78,7 @@ def share_of_weeks(happened: np.ndarray) -> Interval:
     if happened.ndim == 1 or (happened != happened[0]).any():
         return interval(happened).as_share()
     exact = count_interval(int(happened[0].sum()), happened.shape[1], len(happened))
-    blocks = over_weeks(happened[0]).as_share()
+    blocks = interval_over_weeks(happened[0]).as_share()
     return replace(exact, low=min(exact.low, blocks.low), high=max(exact.high, blocks.high))
 
 

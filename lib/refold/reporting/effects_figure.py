@@ -15,18 +15,24 @@ from refold.reporting.verdicts import Verdict, as_record
 _WIDTH = 5.4  # inches, so that a phone can read it
 _TITLE_LENGTH = 62  # characters in a line
 _OURS: dict[str, dict[str, Any]] = {
-    "holds": {"color": style.BLUE, "marker": "o"},
-    "fails": {"color": style.RED, "marker": "X"},
-    "excludes_paper": {"color": style.ORANGE, "marker": "s"},
-    "no_signal": {"color": style.GREY, "marker": "o"},
-    "too_wide": {"color": style.GREY, "marker": "o", "mfc": "white"},
-}
-_LEGEND = {
-    "holds": "holds",
-    "fails": "fails",
-    "excludes_paper": "inconclusive, but excludes the paper's figure",
-    "no_signal": "inconclusive: the set-up could not show it",
-    "too_wide": "inconclusive: interval too wide",
+    "holds": {"label": "holds", "color": style.BLUE, "marker": "o"},
+    "fails": {"label": "fails", "color": style.RED, "marker": "X"},
+    "excludes_paper": {
+        "label": "inconclusive, but excludes the paper's figure",
+        "color": style.ORANGE,
+        "marker": "s",
+    },
+    "no_signal": {
+        "label": "inconclusive: the set-up could not show it",
+        "color": style.GREY,
+        "marker": "o",
+    },
+    "too_wide": {
+        "label": "inconclusive: interval too wide",
+        "color": style.GREY,
+        "marker": "o",
+        "mfc": "white",
+    },
 }
 _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 9, "mew": 2}
 
@@ -66,8 +72,8 @@ def effects_figure(rows: list[Verdict], source: pd.DataFrame) -> style.Picture:
             ax.xaxis.set_visible(False)
             ax.spines["bottom"].set_visible(False)
     shown = set(map(_kind_of_result, rows))
-    key = {"the paper": _PAPERS} | {_LEGEND[kind]: _OURS[kind] for kind in _OURS if kind in shown}
-    handles = [Line2D([], [], ls="", label=label, **look) for label, look in key.items()]
+    handles = [Line2D([], [], ls="", label="the paper", **_PAPERS)]
+    handles += [Line2D([], [], ls="", **look) for kind, look in _OURS.items() if kind in shown]
     picture.legend(handles=handles, loc="outside upper center", ncols=2, handlelength=0.8)
     return picture
 

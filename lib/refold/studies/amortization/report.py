@@ -82,7 +82,7 @@ def _our_tests(rows: pd.DataFrame) -> list[tuple]:
     seen = rows[(rows["n_actions"] == 2) & (rows["n_outcomes"] <= _LARGEST_TRAINED)]
     if seen.empty:
         return []
-    network, rule = (_by_size(seen[seen["method"] == m]) for m in ("network", "first_order"))
+    network, rule = (_by_size(where(seen, method=m)) for m in ("network", "first_order"))
     return [
         ("equivariant_accurate", "generated", _DATA, network.loc[network.mean(axis=1).idxmin()]),
         ("equivariant_beats_first_order", "generated", _DATA, (network - rule).mean()),

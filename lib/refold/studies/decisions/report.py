@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import by_seed, parts, setting
+from refold.reporting.frames import by_seed, parts, setting, where
 from refold.reporting.statistics import (
     Interval,
     geometric_interval,
@@ -82,7 +82,7 @@ Regrets = dict[Cell, dict[str, np.ndarray]]  # by method: (seeds, blocks of scor
 
 def regrets_of(frame: pd.DataFrame, metric: str = "regret") -> Regrets:
     found: Regrets = {}
-    groups = frame[frame["metric"] == metric].groupby([*Cell._fields, "part", "method"], sort=False)
+    groups = where(frame, metric=metric).groupby([*Cell._fields, "part", "method"], sort=False)
     for (task, learner, n_train, part, method), rows in groups:
         name = f"{method}_more_trees" if part == "more_trees" else method
         found.setdefault(Cell(task, learner, int(n_train)), {})[name] = by_seed(rows)

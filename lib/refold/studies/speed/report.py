@@ -5,7 +5,7 @@ import pandas as pd
 
 from refold.folding.objectives import OBJECTIVES
 from refold.reporting import style
-from refold.reporting.frames import by_seed, peak_bytes, setting
+from refold.reporting.frames import by_seed, peak_bytes, setting, where
 from refold.reporting.tables import table
 from refold.reporting.targets import Judged, judged_table
 from refold.reporting.text import Text, duration
@@ -40,7 +40,7 @@ def _judge_growth(rows: pd.DataFrame) -> Judged:
 
 def _judge(target: Target, rows: pd.DataFrame) -> Judged:
     seconds = rows.query("metric == 'timings.seconds'")
-    ours, theirs = (by_seed(seconds[seconds["method"] == m]) for m in setting(rows, "methods"))
+    ours, theirs = (by_seed(where(seconds, method=m)) for m in setting(rows, "methods"))
     speed_up, size = float(np.median(theirs / ours)), setting(rows, "n_outcomes")
     agreements = rows.query("metric == 'same_partition'")["value"]
     same = bool(agreements.all())

@@ -182,7 +182,7 @@ def selection_table(frame: pd.DataFrame) -> Text:
 
 
 def failures_table(frame: pd.DataFrame) -> Text:
-    failed = frame[frame["metric"] == "failure"]
+    failed = where(frame, metric="failure")
     if failed.empty:
         return Text("No run diverged or collapsed to chance.")
     columns = {"part": "Part", "method": "Acquisition", "seed": "Seed", "text": "Failed run"}

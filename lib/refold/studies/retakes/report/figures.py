@@ -75,13 +75,15 @@ def _draw_sweep(ax: Any, sweep: pd.DataFrame) -> None:
     for marker, (label, seeds) in zip("sov^D", sweep.groupby("optimiser"), strict=False):
         ax.plot(seeds["baseline_fit"], seeds["gain"], marker, color=next(colours), label=label)
     ax.axhline(0, color=style.GREY, lw=0.8)
-    ax.axhline(reported_gain := _papers_gain("small"), color=style.BLACK, ls=":")
-    below_the_line = {"xytext": (0, -3), "textcoords": "offset points", "va": "top"}
+    reported_gain = _papers_gain("small")
+    ax.axhline(reported_gain, color=style.BLACK, ls=":")
     ax.annotate(
         "the paper's gain",
         (0.02, reported_gain),
         xycoords=ax.get_yaxis_transform(),
-        **below_the_line,
+        xytext=(0, -3),
+        textcoords="offset points",
+        va="top",
     )
     ax.set(
         title="Shapes-Small: a mark for each seed",

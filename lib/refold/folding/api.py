@@ -7,15 +7,15 @@ from scipy.sparse.csgraph import connected_components
 from refold.folding import inputs
 from refold.folding.greedy import Folds, fold_greedily
 from refold.folding.inputs import Adjacency, Floats
-from refold.folding.objectives import OBJECTIVES, PAIRWISE_LIMIT, pricing_of
+from refold.folding.objectives import PAIRWISE_LIMIT, function, objective_named, pricing_of
 from refold.folding.problem import check_outcome_limit, checked_problem
-from refold.folding.sets import Problem, Sets
+from refold.folding.sets import CostFunction, Problem, Sets
 from refold.folding.tree import FoldTree
 
 
 def fold(
     loss: ArrayLike,
-    objective: str = "regret",
+    objective: str | CostFunction = "regret",
     *,
     n_sets: int = 1,
     tolerance: float | None = None,
@@ -39,10 +39,13 @@ def fold(
             across them, down to one. The others always fold the cheapest pair (Poli et al. 2023,
             equation 2), priced by the paper's "vertex" (equation 6), "integral" (equation 3) or
             "max_increase" (equation 4), or by "amortized", a network's estimate of "integral".
+            It may also be your own function `f(loss, weights)`. Before each fold it gets the sets'
+            losses, with shape (actions, sets), and their priors, which sum to 1. It returns the
+            cost of folding each pair, as a symmetric matrix with shape (sets, sets).
         n_sets: The run stops when this many sets remain.
         tolerance: The run stops earlier if the next fold would take the total cost past this.
         extension: A set's loss is the "max", the "sum" or the "mean" of its outcomes' losses.
-            "regret" always uses the mean, and the others default to the max.
+            "regret" always uses the mean. A function defaults to it, and the others to the max.
         weights: The prior weight of each outcome; one of weight zero does not count at all. The
             default is the table's priors, or else the mean of your forecasts, or else equal.
         samples: The distributions that "regret" and "integral" average over: your own forecasts,
@@ -82,7 +85,7 @@ def fold(
     )
     n_sets = reachable_count(problem, n_sets, stop_short=tolerance is not None)
     budget = np.inf if tolerance is None else inputs.as_threshold(tolerance, "tolerance")
-    if search := OBJECTIVES[objective].fold:
+    if search := objective_named(problem.objective).fold:
         return as_tree(problem, *search(problem, n_sets, budget))
     sets = Sets.singletons(problem)
     return as_tree(problem, fold_greedily(sets, pricing_of(problem), n_sets, budget))
@@ -90,7 +93,7 @@ def fold(
 
 def fold_costs(
     loss: ArrayLike,
-    objective: str = "vertex",
+    objective: str | CostFunction = "regret",
     *,
     samples: int | ArrayLike | None = None,
     seed: int = 0,
@@ -104,8 +107,10 @@ def fold_costs(
     arguments are those of `fold`.
 
     >>> import refold
-    >>> refold.fold_costs([[0, 3], [2, 1]]).tolist()
-    [[inf, 1.0], [1.0, inf]]
+    >>> refold.fold_costs([[0, 3], [2, 2]]).tolist()
+    [[inf, 0.5], [0.5, inf]]
+    >>> refold.fold_costs([[0, 3], [2, 2]], "vertex").tolist()
+    [[inf, 2.0], [2.0, inf]]
     """
     problem = checked_problem(
         loss,
@@ -119,6 +124,8 @@ def fold_costs(
     n_outcomes = problem.loss.shape[1]
     check_outcome_limit(n_outcomes, PAIRWISE_LIMIT, "fold_costs")
     sets, prices = Sets.singletons(problem), pricing_of(problem).prices
+    if problem.cost_function is not None:  # one call prices every pair
+        return function.pair_costs(sets)
     costs = np.full((n_outcomes, n_outcomes), np.inf)
     for i in range(n_outcomes - 1):
         others = np.arange(i + 1, n_outcomes)

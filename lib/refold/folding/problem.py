@@ -8,8 +8,15 @@ from numpy.typing import ArrayLike
 from refold import messages
 from refold.folding import inputs
 from refold.folding.inputs import Adjacency, Floats, Names
-from refold.folding.objectives import OBJECTIVES, PAIRWISE_LIMIT, SOLVERS, Objective
-from refold.folding.sets import Problem
+from refold.folding.objectives import (
+    OBJECTIVES,
+    PAIRWISE_LIMIT,
+    SOLVERS,
+    Objective,
+    function,
+    objective_named,
+)
+from refold.folding.sets import CostFunction, Problem
 
 
 def check_outcome_limit(n_outcomes: int, limit: int, what: str, mend: str = "") -> None:
@@ -21,7 +28,7 @@ def check_outcome_limit(n_outcomes: int, limit: int, what: str, mend: str = "") 
 
 def checked_problem(
     loss: ArrayLike,
-    objective: str,
+    objective: str | CostFunction,
     *,
     extension: str | None = None,
     weights: ArrayLike | None = None,
@@ -35,7 +42,7 @@ def checked_problem(
     table = inputs.as_loss_table(loss)
     matrix, outcomes = table.loss, inputs.plain_names(table.outcomes)
     n_outcomes = matrix.shape[1]
-    inputs.as_choice(objective, "objective", OBJECTIVES)
+    objective, cost_function = _checked_objective(objective)
     extension = _checked_extension(extension, objective)
     _check_solver(solver, objective)
     _check_size(matrix, objective, extension, solver)
@@ -50,11 +57,12 @@ def checked_problem(
         weights = (1 / forecasts.sum(axis=1)) @ forecasts
     return Problem(
         loss=matrix,
-        contenders=OBJECTIVES[objective].contenders(matrix),
+        contenders=objective_named(objective).contenders(matrix),
         objective=objective,
+        cost_function=cost_function,
         extension=extension,
         weights=inputs.as_weights(weights, n_outcomes, outcomes),
-        samples=0 if OBJECTIVES[objective].default_samples is None else forecasts,
+        samples=0 if objective_named(objective).default_samples is None else forecasts,
         resample=resample,
         adjacency=touching,
         solver=solver,
@@ -65,13 +73,25 @@ def checked_problem(
     )
 
 
+def _checked_objective(objective: str | CostFunction) -> tuple[str, CostFunction | None]:
+    """Return the objective's name, and its function if it is the caller's own."""
+    if callable(objective):
+        return function.name_of(objective), objective
+    if not isinstance(objective, str) or objective not in OBJECTIVES:
+        raise ValueError(
+            f"objective must be one of {', '.join(map(repr, OBJECTIVES))}, or a function "
+            f"f(loss, weights), not {objective!r:.60}"
+        )
+    return objective, None
+
+
 def _objectives_that(can: Callable[[Objective], bool]) -> str:
     """The end of a message that tells the caller which objectives would do."""
     return " or ".join(f"objective={name!r}" for name, one in OBJECTIVES.items() if can(one))
 
 
 def _checked_extension(extension: str | None, objective: str) -> str:
-    allowed = OBJECTIVES[objective].extensions
+    allowed = objective_named(objective).extensions
     if extension is None:
         return allowed[0]
     if inputs.as_choice(extension, "extension", inputs.EXTENSIONS) not in allowed:
@@ -84,7 +104,7 @@ def _checked_extension(extension: str | None, objective: str) -> str:
 
 def _check_solver(solver: str, objective: str) -> None:
     inputs.as_choice(solver, "solver", SOLVERS)
-    if solver not in ("exact", *OBJECTIVES[objective].other_solvers):
+    if solver not in ("exact", *objective_named(objective).other_solvers):
         raise ValueError(
             f"solver={solver!r} needs {_objectives_that(lambda one: solver in one.other_solvers)}"
         )
@@ -92,7 +112,7 @@ def _check_solver(solver: str, objective: str) -> None:
 
 def _check_size(loss: Floats, objective: str, extension: str, solver: str) -> None:
     n_actions, n_outcomes = loss.shape
-    limits = OBJECTIVES[objective]
+    limits = objective_named(objective)
     larger = _objectives_that(lambda one: one.max_outcomes >= n_outcomes)
     mend = f"; use {larger}" if larger else ""
     check_outcome_limit(n_outcomes, limits.max_outcomes, f"objective={objective!r}", mend)
@@ -111,7 +131,7 @@ def _check_resample(resample: bool, objective: str, samples: int | ArrayLike | N
     if not isinstance(resample, bool):
         raise ValueError(f"resample must be True or False, not {resample!r}")
     is_count = samples is None or np.isscalar(samples)
-    if resample and not (OBJECTIVES[objective].can_resample and is_count):
+    if resample and not (objective_named(objective).can_resample and is_count):
         raise ValueError(
             f"resample=True needs {_objectives_that(lambda one: one.can_resample)} "
             f"and a count for samples"
@@ -123,7 +143,8 @@ def _checked_samples(
 ) -> int | Floats:
     """A count of uniform draws, or the caller's distributions."""
     checked: int | Floats
-    default, most = OBJECTIVES[objective].default_samples, OBJECTIVES[objective].max_sample_entries
+    entry = objective_named(objective)
+    default, most = entry.default_samples, entry.max_sample_entries
     if samples is None or np.isscalar(samples):
         count = (default or 0) if samples is None else inputs.as_count(samples, "samples", 1)
         checked = count

@@ -9,15 +9,15 @@ from refold.folding import inputs
 from refold.folding.api import as_tree, fold, reachable_count
 from refold.folding.greedy import fold_greedily, replay
 from refold.folding.inputs import Adjacency, Bools, Floats, Ints
-from refold.folding.objectives import OBJECTIVES, PAIRWISE_LIMIT, pricing_of
+from refold.folding.objectives import PAIRWISE_LIMIT, function, objective_named, pricing_of
 from refold.folding.problem import check_outcome_limit, checked_problem
-from refold.folding.sets import Sets
+from refold.folding.sets import CostFunction, Sets
 from refold.folding.tree import FoldTree
 
 
 def fold_within(
     tree: FoldTree,
-    objective: str = "regret",
+    objective: str | CostFunction = "regret",
     *,
     n_sets: int = 1,
     samples: int | ArrayLike | None = None,
@@ -88,14 +88,16 @@ def follow(
     samples: int | ArrayLike | None = None,
     adjacency: Adjacency | None = None,
     seed: int = 0,
+    objective: CostFunction | None = None,
 ) -> FoldTree:
     """Adapt `tree` to a changed `loss` by unfolding and refolding, in place of starting anew.
 
     Outcomes whose loss moved by more than `threshold` under some action leave their sets. The rest
     keep their folds, priced anew, and folding goes on to `tree.n_sets` with the tree's objective.
     Under "regret" the search starts from the tree's sets, and only those outcomes move. A tree does
-    not store `samples`, `adjacency` or `seed`: pass them again. Its priors stay, unless `loss` has
-    priors too. Samples are always folded along, and "max_increase" is always solved exactly.
+    not store `samples`, `adjacency`, `seed` or an `objective` that is your own function: pass them
+    again. Its priors stay, unless `loss` has priors too. Samples are always folded along, and
+    "max_increase" is always solved exactly.
 
     >>> import refold
     >>> tree = refold.fold([[0, 1, 10, 11], [5, 5, 5, 5]], n_sets=2)
@@ -103,10 +105,15 @@ def follow(
     [[0], [1, 2, 3]]
     """
     check_outcome_limit(tree.loss.shape[1], PAIRWISE_LIMIT, "follow")
+    if objective is None and tree.objective.startswith(function.PREFIX):
+        raise ValueError(
+            f"a tree does not store the function that folded it; pass it again, as "
+            f"objective={tree.objective.removeprefix(function.PREFIX)}"
+        )
     table = inputs.as_loss_table(loss)
     problem = checked_problem(
         table,
-        tree.objective,
+        tree.objective if objective is None else objective,
         extension=tree.extension,
         samples=samples,
         adjacency=adjacency,
@@ -122,7 +129,7 @@ def follow(
     changed = np.abs(problem.loss - tree.loss).max(axis=0) > inputs.as_threshold(
         threshold, "threshold"
     )
-    if search := OBJECTIVES[tree.objective].follow:
+    if search := objective_named(problem.objective).follow:
         return as_tree(problem, *search(problem, tree.labels(), changed))
     sets, pricing = Sets.singletons(problem), pricing_of(problem)
     old_folds = tree.folds[: len(changed) - n_sets]

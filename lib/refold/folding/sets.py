@@ -1,11 +1,16 @@
 """The state of a run: its problem, and the current sets with all that is folded along with them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from refold.folding.compiling import compiled
 from refold.folding.inputs import Bools, Floats, Ints, Names
+
+# A caller's objective: from the sets' losses (actions, sets) and priors (sets,) to (sets, sets).
+CostFunction = Callable[[Floats, Floats], ArrayLike]
 
 
 @dataclass(frozen=True)
@@ -15,6 +20,7 @@ class Problem:
     loss: Floats  # (actions, outcomes)
     contenders: Floats  # the rows of `loss` that the objective works on
     objective: str
+    cost_function: CostFunction | None  # if the objective is the caller's own
     extension: str
     weights: Floats  # (outcomes,)
     samples: int | Floats  # (samples, outcomes), or a count of uniform draws, which may be 0

@@ -11,7 +11,7 @@ import numpy as np
 
 from refold.files import replacing
 from refold.folding import inputs
-from refold.folding.objectives import OBJECTIVES
+from refold.folding.objectives import objective_named
 
 FORMAT = "refold.fold_tree"
 VERSION = 1
@@ -66,7 +66,7 @@ def _checked(fields: dict[str, Any]) -> dict[str, Any]:
     if (folded_at[away] != steps).any() or (folded_at[into] <= steps).any():
         raise ValueError("a fold names a set that was already folded away")
     weights = inputs.as_weights(fields["weights"], n_outcomes)
-    inputs.as_choice(fields["objective"], "objective", OBJECTIVES)
+    objective_named(fields["objective"])
     inputs.as_choice(fields["extension"], "extension", inputs.EXTENSIONS)
     inputs.as_count(fields["n_sets"], "n_sets", n_outcomes - len(folds), n_outcomes)
     for axis, count in zip(("actions", "outcomes"), loss.shape, strict=True):

@@ -11,10 +11,11 @@ import numpy as np
 
 from refold.folding import actions
 from refold.folding.greedy import Folds, Pricing
-from refold.folding.inputs import EXTENSIONS, Bools, Floats, Ints
+from refold.folding.inputs import EXTENSIONS, Bools, Floats, Ints, as_choice
 from refold.folding.objectives import (
     amortized,
     concave_convex,
+    function,
     integral,
     max_increase,
     regret,
@@ -109,10 +110,18 @@ OBJECTIVES = {
     ),
 }
 SOLVERS = ("exact", *(name for entry in OBJECTIVES.values() for name in entry.other_solvers))
+_ANY_FUNCTION = Objective(function.PRICING, PAIRWISE_LIMIT, extensions=("mean", "max", "sum"))
+
+
+def objective_named(name: str) -> Objective:
+    """Return the entry of that name in `OBJECTIVES`, or the one that callers' functions share."""
+    if isinstance(name, str) and name.startswith(function.PREFIX):
+        return _ANY_FUNCTION
+    return OBJECTIVES[as_choice(name, "objective", OBJECTIVES)]
 
 
 def pricing_of(problem: Problem) -> Pricing:
-    objective = OBJECTIVES[problem.objective]
+    objective = objective_named(problem.objective)
     if problem.solver == "exact":
         return objective.pricing
     return objective.other_solvers[problem.solver].pricing

@@ -13,8 +13,8 @@ LAYERS = ["project", "files", "messages", "tables", "folding", "decisions", "rec
 LAYERS += ["trials", "reporting", "studies", "publishing", "commands", "cli"]
 
 
-def imported_layers(source, package):
-    """By any form of import, in a module of `package`."""
+def imported_names(source, package):
+    """The dotted names that a module of `package` imports, at once or through `Deferred`."""
     names = set()
     for node in ast.walk(ast.parse(source)):
         if isinstance(node, ast.Import):
@@ -25,7 +25,15 @@ def imported_layers(source, package):
             )
             module = ".".join(filter(None, [*parents, node.module]))
             names |= {f"{module}.{alias.name}" for alias in node.names}
-    return {name.split(".")[1] for name in names if name.startswith("refold.")}
+        elif isinstance(node, ast.Call) and getattr(node.func, "id", None) == "Deferred":
+            names.add(node.args[0].value)
+    return names
+
+
+def imported_children(source, package, parent):
+    """The modules and packages directly inside `parent` that the module imports."""
+    names = [name for name in imported_names(source, package) if name.startswith(f"{parent}.")]
+    return {name.removeprefix(f"{parent}.").split(".")[0] for name in names}
 
 
 @pytest.mark.parametrize(
@@ -36,10 +44,11 @@ def imported_layers(source, package):
         "from refold.commands import fold",
         "from ..commands import fold",
         "def late():\n    import refold.commands as later",
+        "RUN = Deferred('refold.commands.fold')",
     ],
 )
 def test_every_form_of_import_is_seen(line):
-    assert imported_layers(line, "refold.trials") == {"commands"}
+    assert imported_children(line, "refold.trials", "refold") == {"commands"}
 
 
 def test_a_layer_imports_only_earlier_layers():
@@ -47,7 +56,15 @@ def test_a_layer_imports_only_earlier_layers():
         folders = path.relative_to(PACKAGE.parent).parent.parts
         layer = folders[1]
         allowed = set(LAYERS[: LAYERS.index(layer) + 1])
-        assert imported_layers(path.read_text("utf-8"), ".".join(folders)) <= allowed, path
+        imported = imported_children(path.read_text("utf-8"), ".".join(folders), "refold")
+        assert imported <= allowed, path
+
+
+def test_no_study_imports_another_and_what_they_share_imports_none():
+    for path in PACKAGE.glob("studies/*/**/*.py"):
+        folders = path.relative_to(PACKAGE.parent).parent.parts
+        imported = imported_children(path.read_text("utf-8"), ".".join(folders), "refold.studies")
+        assert imported <= {folders[2], "shared"}, path
 
 
 def loaded_by(code, packages):

@@ -6,6 +6,7 @@ import torch
 
 from refold.studies.active_learning import STUDY, checkpoint, inputs, learner, throughput
 from refold.studies.active_learning.config import ViTConfig
+from refold.studies.shared.features import resized
 from refold.trials.trial import Context
 
 QUICK = STUDY.plan("quick", {"augmentation": "crop_and_flip"})
@@ -42,7 +43,7 @@ def test_it_resumes_from_a_checkpoint(trial, precision, tmp_path, monkeypatch):
 def test_it_augments_and_resizes_as_the_cpu_does():
     def batch(device):
         order, rng = np.arange(128)[None], np.random.default_rng(0)
-        return inputs.resized(next(inputs.augmented_batches(PIXELS.to(device), order, rng)), 224)
+        return resized(next(inputs.augmented_batches(PIXELS.to(device), order, rng)), 224)
 
     assert torch.allclose(batch("cuda").cpu(), batch("cpu"), atol=0.01)
 

@@ -6,9 +6,15 @@ import numpy as np
 import pytest
 import torch
 
+from refold.files import UserError
 from refold.studies.decisions import costs, experiment, methods, report, spo_plus, tasks
 from refold.studies.decisions.config import DecisionConfig
 from refold.trials.trial import Context
+
+
+def test_an_unknown_task_is_refused():
+    with pytest.raises(UserError, match=r"task must be one of bikes, .* not 'trains'"):
+        tasks.load("trains", Context())
 
 
 def test_the_costs_are_those_that_the_chapter_states():

@@ -13,8 +13,8 @@ from refold.studies.amortization import experiment as dense
 from refold.studies.folding import experiment as propositions
 from refold.studies.folding import report as figures
 from refold.studies.objectives import experiment as quality
-from refold.studies.speed import experiment as timing
-from refold.studies.speed import reference
+from refold.studies.shared.timing import experiment as timing
+from refold.studies.shared.timing import reference
 from refold.trials.trial import Context
 
 

@@ -12,7 +12,6 @@ from refold.studies.active_learning import (
     STUDY,
     checkpoint,
     experiment,
-    features,
     inputs,
     learner,
     protocol,
@@ -95,22 +94,6 @@ def test_origami_lifts_rare_classes():
         return np.mean(np.array(metrics["class_accuracy"])[metrics["rare"]])
 
     assert np.mean([on_rare("origami", s) - on_rare("random", s) for s in range(3)]) > 0.15
-
-
-@pytest.mark.slow
-def test_frozen_features_are_timms_and_are_computed_once(tmp_path, monkeypatch):
-    model = timm.create_model("resnet18.a1_in1k", num_classes=0).eval()  # untrained: no download
-    loads = []
-    monkeypatch.setattr(features, "pretrained", lambda name: loads.append(name) or model)
-    config, digits = replace(HEADS, backbone="resnet18.a1_in1k"), images.digits()
-    first, again = (
-        features.standardised(config, digits, Context(cache_dir=tmp_path)) for _ in range(2)
-    )
-    assert len(loads) == 1 and torch.equal(first[1], again[1])
-    mean, spread = torch.tensor([[0.485, 0.456, 0.406], [0.229, 0.224, 0.225]])
-    scaled = (torch.from_numpy(digits.train.pixels[:4]) / 255 - mean) / spread
-    expected = model(scaled.permute(0, 3, 1, 2)).detach().numpy()
-    assert np.load(*tmp_path.glob("*.npy"))[:4] == pytest.approx(expected, abs=1e-4)
 
 
 @pytest.mark.slow

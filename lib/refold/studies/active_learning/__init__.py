@@ -43,6 +43,7 @@ _TINY_VIT = ViTConfig(
 )
 _TINY_HEADS = HeadsConfig("digits", backbone="pixels", image_size=8, learning_rate=0.01, **_DIGITS)
 _TINY_TIMED = ThroughputConfig(**vars(_TINY_VIT), repeats=1)
+_OBJECTIVES = ("vertex", "integral", "max_increase", "amortized", "regret")
 _SIDE_CHECK_SEEDS = 3  # for the trials that decide none of the authors' claims
 
 
@@ -129,7 +130,7 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
         "heads": with_heads([acquiring(heads, s) for s in (*get_args(Strategy), *own_rule)]),
         "set_counts": with_heads([acquiring(heads, "origami", n_sets=n) for n in scale.set_counts]),
         "objectives": with_heads(
-            [acquiring(heads, "origami", objective=name) for name in get_args(Objective)]
+            [acquiring(heads, "origami", objective=name) for name in _OBJECTIVES]
         ),
         "on_acquired": with_heads(
             [acquiring(heads, s, losses_on="acquired") for s in ("worst_3", "origami")]

@@ -6,12 +6,12 @@ from typing import Literal
 from pydantic import NonNegativeInt, PositiveFloat, PositiveInt
 
 from refold.files import UserError
+from refold.studies.shared.images import SOURCES, Dataset
 from refold.studies.shared.partitions import Objective
 from refold.trials.config import Config
 from refold.trials.own_code import OwnCode
 from refold.trials.trial import Deferred, Experiment, Labelled, Metrics
 
-Dataset = Literal["cifar100", "digits"]
 PaperStrategy = Literal["random", "worst_1", "worst_3", "origami"]
 Strategy = Literal[PaperStrategy, "balanced", "entropy", "margin", "bald"]
 Augmentation = Literal["none", "crop_and_flip"]
@@ -58,7 +58,7 @@ class ProtocolConfig(Config):
         return (self.objective,) if self.strategy == "origami" else ()
 
     def sources(self) -> tuple[str, ...]:
-        return ("cifar100_train", "cifar100_test") if self.dataset == "cifar100" else ()
+        return SOURCES[self.dataset]
 
 
 @dataclass(frozen=True)

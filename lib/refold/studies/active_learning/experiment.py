@@ -2,15 +2,17 @@
 
 import torch
 
-from refold.studies.active_learning import features, protocol
+from refold.studies.active_learning import protocol
 from refold.studies.active_learning.config import HeadsConfig, ViTConfig
 from refold.studies.active_learning.learner import heads_learner, vit_learner
-from refold.studies.active_learning.task import load_images, make_pool
+from refold.studies.active_learning.task import make_pool
+from refold.studies.shared import features
+from refold.studies.shared.images import load_images
 from refold.trials.trial import Context, Metrics
 
 
 def run_vits(config: ViTConfig, seed: int, context: Context) -> Metrics:
-    images = load_images(config, context.data_dir)
+    images = load_images(config.dataset, context.data_dir)
     pool = make_pool(config, images.train.labels, images.n_classes, seed)
     train, test = (
         torch.from_numpy(split.pixels).to(context.device) for split in (images.train, images.test)
@@ -20,8 +22,8 @@ def run_vits(config: ViTConfig, seed: int, context: Context) -> Metrics:
 
 
 def run_heads(config: HeadsConfig, seed: int, context: Context) -> Metrics:
-    images = load_images(config, context.data_dir)
+    images = load_images(config.dataset, context.data_dir)
     pool = make_pool(config, images.train.labels, images.n_classes, seed)
-    train, test = features.standardised(config, images, context)
+    train, test = features.standardised(config.dataset, config.backbone, config.image_size, context)
     learner = heads_learner(config, train.shape[1], images.n_classes, seed, context.device)
     return protocol.run(config, seed, context, learner, pool, train, (test, images.test.labels))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 
 from refold.folding.inputs import Ints
 
@@ -34,11 +34,3 @@ def _random_crops(rows: Ints, size: int, rng: np.random.Generator) -> tuple[Ints
     lines, columns = np.clip(np.arange(size) + shifts, 0, size - 1)
     columns = np.where(rng.random((len(rows), 1)) < 0.5, columns[:, ::-1], columns)
     return (rows[:, None] * size + lines) * size, columns
-
-
-def resized(pixels: Tensor, size: int) -> Tensor:
-    """From (images, height, width, 3) bytes to (images, 3, size, size) floats, channels last."""
-    images = pixels.permute(0, 3, 1, 2).float()
-    if images.shape[-1] == size:
-        return images
-    return nn.functional.interpolate(images, size, mode="bilinear")

@@ -11,8 +11,9 @@ from torch import Tensor, nn
 
 from refold.folding.inputs import Floats, Ints
 from refold.studies.active_learning.config import HeadsConfig, ProtocolConfig, ViTConfig
-from refold.studies.active_learning.inputs import augmented_batches, plain_batches, resized
+from refold.studies.active_learning.inputs import augmented_batches, plain_batches
 from refold.studies.active_learning.workload import passes_needed
+from refold.studies.shared.features import resized
 
 # Torch's 2**16 is meant to overflow and skip the first steps, and our first epochs have only a few.
 _INITIAL_LOSS_SCALE = 2.0**12

@@ -9,11 +9,13 @@ import numpy as np
 from scipy.stats import rankdata
 
 from refold.folding.inputs import Floats, Ints
-from refold.studies.active_learning import features, protocol
+from refold.studies.active_learning import protocol
 from refold.studies.active_learning.acquisition import balancing_ranks
 from refold.studies.active_learning.config import TILTS, MixConfig
 from refold.studies.active_learning.learner import heads_learner
-from refold.studies.active_learning.task import Pool, load_images, make_pool
+from refold.studies.active_learning.task import Pool, make_pool
+from refold.studies.shared import features
+from refold.studies.shared.images import load_images
 from refold.trials.trial import Context, Metrics, rounded
 
 _SHRINKAGE = 0.1  # of the covariance, toward a multiple of the identity
@@ -21,9 +23,9 @@ _SHRINKAGE = 0.1  # of the covariance, toward a multiple of the identity
 
 def run(config: MixConfig, seed: int, context: Context) -> Metrics:
     """Search from the best of the tilted mixes, then train the heads on the mix that is found."""
-    images = load_images(config, context.data_dir)
+    images = load_images(config.dataset, context.data_dir)
     pool = make_pool(config, images.train.labels, images.n_classes, seed)
-    train, test = features.standardised(config, images, context)
+    train, test = features.standardised(config.dataset, config.backbone, config.image_size, context)
     examples = train.cpu().numpy()
     budget = config.batch_size + (config.epochs - 1) * pool.acquisition_size
     head = LinearHead.of(examples, pool, budget)

@@ -1,13 +1,9 @@
-"""The images of a trial, and how its seed divides the training split."""
+"""How a trial's seed divides the training split."""
 
 from dataclasses import dataclass
-from functools import lru_cache
-from pathlib import Path
 
 import numpy as np
 
-from refold.datasets import images, sources
-from refold.datasets.images import ImageSet
 from refold.files import UserError
 from refold.folding.inputs import Ints
 from refold.studies.active_learning.config import ProtocolConfig
@@ -25,21 +21,6 @@ class Pool:
     rare: Ints  # classes
     n_classes: int
     acquisition_size: int  # the images acquired before each epoch but the first
-
-
-def load_images(config: ProtocolConfig, data_dir: Path | None) -> ImageSet:
-    if config.dataset == "digits":
-        return images.digits()
-    checksums = sources.identity(config.sources(), data_dir)
-    return _cifar100(data_dir, tuple(checksums.items()))
-
-
-@lru_cache(maxsize=1)
-def _cifar100(data_dir: Path | None, checksums: tuple[tuple[str, str], ...]) -> ImageSet:
-    """Decoded once in each process, and again if the files change."""
-    from refold.datasets import cifar100
-
-    return cifar100.read(*sources.locate(tuple(dict(checksums)), data_dir).values())
 
 
 def make_pool(config: ProtocolConfig, labels: Ints, n_classes: int, seed: int) -> Pool:

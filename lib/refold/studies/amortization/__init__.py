@@ -6,7 +6,7 @@ from pydantic import PositiveInt
 
 from refold.studies.amortization import equivariant
 from refold.studies.amortization.config import EXPERIMENT, DenseConfig
-from refold.studies.speed import config as timing
+from refold.studies.shared.timing import config as timing
 from refold.trials.config import Config, given
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Profile, Trial, over_seeds

@@ -17,7 +17,9 @@ from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
 from refold.datasets import bike_sharing, clinc150, sources
+from refold.files import UserError
 from refold.studies.decisions import costs
+from refold.studies.shared.images import load_images
 from refold.trials.trial import Context
 
 TaskName = Literal["bikes", "requests", "pictures", "cards"]
@@ -46,21 +48,23 @@ class Task:
 
 
 def load(name: TaskName, context: Context) -> Task:
+    """Return the named task. It is built once in each process, and again if its files change."""
+    if name not in SOURCES:
+        raise UserError(f"task must be one of {', '.join(SOURCES)}, not {name!r}")
     checksums = sources.identity(SOURCES[name], context.data_dir)
     return _load(name, context.data_dir, context.cache_dir, tuple(checksums.values()))
 
 
 @lru_cache(maxsize=4)
 def _load(name: TaskName, data_dir: Path | None, cache_dir: Path | None, checksums: tuple) -> Task:
-    """Built once in each process, and again if the files change."""
-    if name == "cards":
-        return _cards()
-    if name == "pictures":
-        return _pictures(Context(data_dir, cache_dir=cache_dir))
     files = [paths[0] for paths in sources.locate(SOURCES[name], data_dir).values()]
-    if name == "bikes":
-        return _bikes(bike_sharing.read(*files))
-    return _requests(clinc150.read(*files))
+    builders = {
+        "bikes": lambda: _bikes(bike_sharing.read(*files)),
+        "requests": lambda: _requests(clinc150.read(*files)),
+        "pictures": lambda: _pictures(Context(data_dir, cache_dir=cache_dir)),
+        "cards": _cards,
+    }
+    return builders[name]()
 
 
 def _bikes(hours: bike_sharing.HourlyRentals) -> Task:
@@ -100,12 +104,11 @@ def _requests(requests: clinc150.Requests) -> Task:
 
 def _pictures(context: Context) -> Task:
     """The provider's test split. The features are principal components of frozen ResNet-18's."""
-    from refold.studies.active_learning import features, task
-    from refold.studies.active_learning.config import HeadsConfig
+    from refold.studies.shared.features import standardised  # it needs torch
 
-    frozen = HeadsConfig("cifar100", image_size=64)
-    images = task.load_images(frozen, context.data_dir)
-    train, test = (part.numpy() for part in features.standardised(frozen, images, context))
+    images = load_images("cifar100", context.data_dir)
+    frozen = standardised("cifar100", "resnet18.a1_in1k", 64, context)
+    train, test = (part.numpy() for part in frozen)
     held_out = np.random.default_rng(0).permutation(len(train)) < _PICTURES_FOR_VALIDATION
     split = np.concatenate([np.where(held_out, "validation", "pool"), np.full(len(test), "test")])
     encoder = PCA(_PICTURE_DIMENSIONS, svd_solver="covariance_eigh")

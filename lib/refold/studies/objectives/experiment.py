@@ -11,11 +11,11 @@ from refold.files import UserError
 from refold.folding import simplex
 from refold.folding.api import fold
 from refold.folding.inputs import Floats, Ints
-from refold.folding.objectives import OBJECTIVES
 from refold.studies.shared.partitions import baseline_partition
 from refold.trials.config import Config
 from refold.trials.trial import Context, Experiment, Labelled, Metrics
 
+OBJECTIVES = ("vertex", "integral", "max_increase", "amortized", "regret")
 BASELINES = ("best_action", "centred_ward", "k_means", "ward", "random")
 _MOST_FOR_EXHAUSTIVE = 10
 
@@ -40,7 +40,7 @@ class QualityConfig(Config):
             raise UserError(f"exhaustive search takes at most {_MOST_FOR_EXHAUSTIVE} outcomes")
 
     def objectives(self) -> tuple[str, ...]:
-        return tuple(OBJECTIVES)
+        return OBJECTIVES
 
 
 def run(config: QualityConfig, seed: int, context: Context) -> Metrics:

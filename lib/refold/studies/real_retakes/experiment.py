@@ -21,6 +21,7 @@ from refold.recourse.photos.images import PhotoStream
 from refold.recourse.photos.replay import most_urgent
 from refold.recourse.recoursenet.classifier import seeded
 from refold.studies.real_retakes.config import SHARE, SHARES, RetakesConfig
+from refold.studies.shared.features import device_model
 from refold.studies.shared.resnet import pretrained
 from refold.trials.trial import Context, Metrics, rounded
 
@@ -106,12 +107,13 @@ def _features(
     backbone: Backbone, photos: pd.DataFrame, config: RetakesConfig, context: Context
 ) -> tuple[Tensor, Cache]:
     """The photos' features, and a `cache` for `fit_photos` that is kept on disk between trials.
-    Its keys cover the weights and the photos, so none goes stale."""
+    Each device has its own file, and the keys in it cover the weights and the photos."""
     cache: Cache = {}
     stream = _stream(photos, context.show_progress)
     if context.cache_dir is None or not config.pretrained:
         return backbone.features(stream, cache)[0], cache
-    name = hashlib.sha256(repr((config.dataset, config.network, config.image_size)).encode())
+    key = config.dataset, config.network, config.image_size, device_model(context.device)
+    name = hashlib.sha256(repr(key).encode())
     path = context.cache_dir / f"photo-cache-{name.hexdigest()[:16]}.npz"
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_suffix(".lock")):  # other trials wait for the first

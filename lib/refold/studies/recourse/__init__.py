@@ -1,9 +1,7 @@
 """RecourseNet on the paper's synthetic task, on a planted control and on digits, and its
 two propositions."""
 
-from dataclasses import dataclass, replace
-
-from pydantic import PositiveFloat, PositiveInt
+from dataclasses import replace
 
 from refold.studies.recourse import propositions
 from refold.studies.shared.recoursenet.scales import (
@@ -12,22 +10,13 @@ from refold.studies.shared.recoursenet.scales import (
     SEEDS,
     SYNTHETIC,
     TINY,
+    Parameters,
     check,
     seeded_parts,
 )
-from refold.trials.config import Config, given
+from refold.trials.config import given
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Profile, Trial, over_seeds
-
-
-@dataclass(frozen=True)
-class Parameters(Config):
-    """None leaves a value to the profile."""
-
-    seeds: PositiveInt | None = None
-    epochs: PositiveInt | None = None
-    rounds: PositiveInt | None = None
-    budget_share: PositiveFloat | None = None
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:

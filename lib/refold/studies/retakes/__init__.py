@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import PositiveInt
 
 from refold.files import UserError
-from refold.studies import recourse
+from refold.studies.shared.recoursenet import scales
 from refold.studies.shared.recoursenet.config import EXPERIMENT, RecourseConfig
 from refold.studies.shared.recoursenet.datasets import DATASETS
 from refold.studies.shared.recoursenet.scales import (
@@ -62,7 +62,7 @@ _MESHES: dict[Profile, dict[str, Any]] = {
 
 
 @dataclass(frozen=True)
-class Parameters(recourse.Parameters):
+class Parameters(scales.Parameters):
     image_size: PositiveInt | None = None
     width: PositiveInt | None = None
     meshes: str | None = None  # the data set behind the shapes

@@ -5,11 +5,12 @@ from typing import get_args
 
 from pydantic import PositiveInt
 
-from refold.studies.speed.config import EXPERIMENT, Method, TimingConfig
+from refold.studies.shared.timing.config import EXPERIMENT, Baseline, Method, TimingConfig
 from refold.trials.config import Config
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Profile, Trial, over_seeds
 
+TIMED_OBJECTIVES = ("vertex", "integral", "max_increase", "amortized", "regret")
 N_SETS = 5
 MEMORY_LIMIT = 10**9  # bytes
 
@@ -79,11 +80,13 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     }
 
 
+_EVERY_METHOD = (*TIMED_OBJECTIVES, *get_args(Baseline))
+
 STUDY = Study(
     __name__,
     Parameters,
     parts,
-    checks=[Trial(EXPERIMENT, TimingConfig(get_args(Method), 8, n_sets=6, repeats=1), 0)],
+    checks=[Trial(EXPERIMENT, TimingConfig(_EVERY_METHOD, 8, n_sets=6, repeats=1), 0)],
     compared=("methods", "n_outcomes"),
     benchmark=lambda: {"targets": parts("standard", Parameters())["targets"]},
 )

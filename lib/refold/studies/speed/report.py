@@ -9,7 +9,14 @@ from refold.reporting.frames import by_seed, peak_bytes, setting, where
 from refold.reporting.tables import table
 from refold.reporting.targets import Judged, judged_table
 from refold.reporting.text import Text, duration
-from refold.studies.speed import GROWTH_LIMIT, GROWTH_OUTCOMES, MEMORY_LIMIT, TARGETS, Target
+from refold.studies.speed import (
+    GROWTH_LIMIT,
+    GROWTH_OUTCOMES,
+    MEMORY_LIMIT,
+    TARGETS,
+    TIMED_OBJECTIVES,
+    Target,
+)
 
 _MEMORY_TARGET = f"under {MEMORY_LIMIT / 1e9:g} GB"
 
@@ -67,7 +74,7 @@ def targets_table(frame: pd.DataFrame) -> Text:
 
 
 def limits_table() -> Text:
-    limits = {name: objective.max_outcomes for name, objective in OBJECTIVES.items()}
+    limits = {name: OBJECTIVES[name].max_outcomes for name in TIMED_OBJECTIVES}
     numbers = pd.DataFrame(limits.items(), columns=["Objective", "Most outcomes"])
     return table(numbers, formats={"Objective": style.name}, default="{:,}".format)
 

@@ -28,8 +28,9 @@ class ImageNetFeatures(nn.Module):
 
 
 @cache
-def _known_features(backbone: str) -> dict[bytes, Tensor]:
-    """By the hash of a view's pixels. Seeds share most of their views, so a process keeps them."""
+def _known_features(backbone: str, device: str) -> dict[bytes, Tensor]:
+    """Return the features that this process has computed on that device, by the hash of each
+    view's pixels. Seeds share most of their views."""
     return {}
 
 
@@ -38,7 +39,7 @@ def as_features(views: Views, backbone: str | None, device: str) -> Views:
     """With no backbone, the views stay as they are."""
     if backbone is None:
         return views
-    known = _known_features(backbone)
+    known = _known_features(backbone, device)
     keys = [hashlib.sha256(view.tobytes()).digest() for view in views.inputs.numpy()]
     if new := [row for row, key in enumerate(keys) if key not in known]:
         model = ImageNetFeatures(backbone).eval().to(device)

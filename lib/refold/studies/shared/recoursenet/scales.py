@@ -1,12 +1,25 @@
 """The sizes of the trials of the two recourse chapters."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
+from pydantic import PositiveFloat, PositiveInt
+
 from refold.studies.shared.recoursenet.config import EXPERIMENT, RecourseConfig
+from refold.trials.config import Config
 from refold.trials.trial import Plan, Trial, over_seeds
 
 _BUDGET = 1_000  # the paper's b
+
+
+@dataclass(frozen=True)
+class Parameters(Config):
+    """What a reader may set in both chapters. None leaves a value to the profile."""
+
+    seeds: PositiveInt | None = None
+    epochs: PositiveInt | None = None
+    rounds: PositiveInt | None = None
+    budget_share: PositiveFloat | None = None
 
 
 def _sized(objects: int, views: int, test: int, **others: Any) -> RecourseConfig:

@@ -10,24 +10,24 @@ from refold.studies.shared.partitions import Objective
 from refold.trials.config import Config
 from refold.trials.trial import Deferred, Experiment, Labelled, Metrics
 
+Baseline = Literal[
+    "vertex_loop",
+    "vertex_numpy",
+    "integral_loop",
+    "integral_numpy",
+    "vertex_torch_loop",
+    "integral_torch_loop",
+    "max_increase_loop",  # estimated from a sample of pairs
+    "integral_costs",  # `fold_costs`: every pair, unpruned
+    "integral_torch",  # every pair, on the trial's device, with fresh draws
+    "dense_network",  # one forward pass; its time does not depend on its weights
+    "ward",
+    "argsort",
+]
 if TYPE_CHECKING:  # a type checker cannot read the table of objectives
     Method = str
 else:
-    Method = Literal[
-        Objective,
-        "vertex_loop",
-        "vertex_numpy",
-        "integral_loop",
-        "integral_numpy",
-        "vertex_torch_loop",
-        "integral_torch_loop",
-        "max_increase_loop",  # estimated from a sample of pairs
-        "integral_costs",  # `fold_costs`: every pair, unpruned
-        "integral_torch",  # every pair, on the trial's device, with fresh draws
-        "dense_network",  # one forward pass; its time does not depend on its weights
-        "ward",
-        "argsort",
-    ]
+    Method = Literal[Objective, Baseline]
 
 
 @dataclass(frozen=True)
@@ -54,5 +54,5 @@ def _by_method(config: TimingConfig, metrics: Metrics) -> Labelled:
         yield {"method": method}, {"timings": measured, "same_partition": same}
 
 
-_RUN = Deferred("refold.studies.speed.experiment")
+_RUN = Deferred("refold.studies.shared.timing.experiment")
 EXPERIMENT = Experiment("fold_timing", 1, TimingConfig, _RUN, _by_method, timed=True)

@@ -17,8 +17,8 @@ from refold.folding.objectives.integral_torch import dirichlet
 from refold.folding.problem import checked_problem
 from refold.folding.sets import Sets
 from refold.studies.shared import dense_network
-from refold.studies.speed import reference
-from refold.studies.speed.config import TimingConfig
+from refold.studies.shared.timing import reference
+from refold.studies.shared.timing.config import TimingConfig
 from refold.trials.memory import peaks_after
 from refold.trials.trial import Context, Metrics
 

@@ -1,0 +1,1 @@
+"""The timing experiment, which the chapters on speed, objectives and amortization run."""

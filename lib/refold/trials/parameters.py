@@ -1,6 +1,7 @@
 """The `-p NAME VALUE` pairs of a command, as each chosen study's values."""
 
 import json
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
@@ -18,6 +19,11 @@ SHARED = {
     "device": "--device",
     "scheduler": "--scheduler",
 }
+# A number as Python reads it, alone or in a list. After a comma, 0,05 or 1,000 is not taken for
+# two numbers, since it may be one.
+_NUMBER = re.compile(
+    r"(?<![^\s,\[])(?!(?<=,)0\d)[-+]?(\d+(_\d+)*\.?\d*|\.\d+)([eE][-+]?\d+)?(?![^\s,\]])"
+)
 
 
 def split_words(words: list[str]) -> tuple[list[str], dict[str, str]]:
@@ -58,12 +64,14 @@ def assign(given: dict[str, str], studies: Sequence[Study]) -> dict[str, dict[st
 
 
 def _parsed(name: str, text: str, annotation: Any) -> Any:
-    """The first reading that suits the type: as JSON, as text, or as a list without brackets."""
+    """Return the first reading of `text` that suits the type: as JSON, as text, or as a list
+    without brackets. Numbers need not be spelt as JSON spells them."""
     readings: list[Any] = [text]
+    as_json = _NUMBER.sub(_json_number, text.replace("\N{MINUS SIGN}", "-"))
     with suppress(ValueError):
-        readings.insert(0, json.loads(text if text.startswith("[") else text.lower()))
+        readings.insert(0, json.loads(as_json if text.startswith("[") else as_json.lower()))
     with suppress(ValueError):
-        readings.append(json.loads(f"[{text}]"))
+        readings.append(json.loads(f"[{as_json}]"))
     readings.append(text.split(","))
     errors = []
     for reading in readings:
@@ -74,3 +82,9 @@ def _parsed(name: str, text: str, annotation: Any) -> Any:
         else:
             return reading
     raise errors[0]
+
+
+def _json_number(match: re.Match[str]) -> str:
+    """Spell a number as JSON. A whole one, such as 1e3, is then fit for a count too."""
+    number = float(match[0])
+    return json.dumps(int(number) if number.is_integer() and abs(number) < 2**53 else number)

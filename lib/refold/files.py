@@ -1,7 +1,7 @@
 """The one atomic write, the one test that a place is writable, and the error for users."""
 
-import glob
 import os
+import re
 import shutil
 import time
 import uuid
@@ -13,6 +13,8 @@ from tempfile import TemporaryFile
 
 _MEGABYTE = 1 << 20
 _ABANDONED_AFTER = 600  # seconds
+# How `replacing` names a file: the target's stem, a checksum of its name, and a random part.
+_PARTIAL_NAME = re.compile(r"(?P<prefix>.*\.[0-9a-f]{8})\.[0-9a-f]{32}\.partial")
 
 
 class UserError(ValueError):
@@ -28,8 +30,7 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
-    prefix = f"{path.stem[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}"
-    partial = path.with_name(f"{prefix}.{uuid.uuid4().hex}.partial")
+    partial = path.with_name(f"{_partial_prefix(path)}.{uuid.uuid4().hex}.partial")
     try:
         yield partial
         with suppress(FileNotFoundError):
@@ -41,16 +42,31 @@ def replacing(path: Path) -> Iterator[Path]:
                 raise
     finally:
         partial.unlink(missing_ok=True)
-    for leftover in path.parent.glob(f"{glob.escape(prefix)}.*.partial"):
-        with suppress(OSError):
-            leftover.unlink()
+    remove_partial_files_of(path)
+
+
+def _partial_prefix(path: Path) -> str:
+    return f"{path.stem[:40]}.{zlib.crc32(os.fsencode(path.name)):08x}"
+
+
+def remove_partial_files_of(path: Path) -> None:
+    """Remove the partial files that `replacing` left when a write to `path` was killed."""
+    for leftover in path.parent.glob("*.partial"):
+        name = _PARTIAL_NAME.fullmatch(leftover.name)
+        if name and name["prefix"] == _partial_prefix(path):
+            with suppress(OSError):
+                leftover.unlink()
 
 
 def remove_partial_files(folder: Path) -> None:
-    """Remove what killed writes left under a folder of ours. A recent one may still be growing."""
+    """Remove the old partial files that `replacing` left anywhere under a folder.
+
+    A recent one may still be growing. A file with any other kind of name is the user's.
+    """
     for path in folder.rglob("*.partial"):
         with suppress(OSError):
-            if time.time() - path.stat().st_mtime > _ABANDONED_AFTER:
+            is_abandoned = time.time() - path.stat().st_mtime > _ABANDONED_AFTER
+            if is_abandoned and _PARTIAL_NAME.fullmatch(path.name):
                 path.unlink()
 
 

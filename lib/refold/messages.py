@@ -4,7 +4,7 @@ import inspect
 import sys
 import time
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
@@ -34,14 +34,38 @@ def can_show_bars() -> bool:
     return sys.stderr.isatty() or type(sys.stderr).__module__.startswith("ipykernel")
 
 
-def with_progress(items: Iterable[_Item], total: int, name: str) -> Iterator[_Item]:
-    """Count the items in a bar or, in a log, in a line now and then."""
+def with_progress(
+    items: Iterable[_Item],
+    total: int,
+    name: str,
+    done: int = 0,
+    remark: Callable[[], str] | None = None,
+) -> Iterator[_Item]:
+    """Yield the items, and count them in a bar or, in a log, in a line now and then.
+
+    The count starts from `done`. `remark` gives words to add to it, such as the time left, and a
+    log gets a line as soon as there are any.
+    """
     if can_show_bars():
-        yield from tqdm(items, name, total, leave=False, unit="", mininterval=2)
+        layout = "{l_bar}{bar}| {n}/{total} [{elapsed}{postfix}]" if remark else None
+        with tqdm(
+            desc=name,
+            total=total,
+            initial=done,
+            leave=False,
+            unit="",
+            mininterval=2,
+            bar_format=layout,
+        ) as bar:
+            for item in items:
+                yield item
+                bar.set_postfix_str(remark() if remark else "", refresh=False)
+                bar.update()
         return
-    last_line = time.monotonic()
-    for done, item in enumerate(items, start=1):
+    last_line, last_words = time.monotonic(), remark() if remark else ""
+    for count, item in enumerate(items, start=done + 1):
         yield item
-        if time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
-            say(f"{done} of {total} {name} are done.")
-            last_line = time.monotonic()
+        words = remark() if remark else ""
+        if (words and not last_words) or time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+            say(f"{count} of {total} {name} are done{'; ' if words else ''}{words}.")
+            last_line, last_words = time.monotonic(), words

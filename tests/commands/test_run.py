@@ -70,6 +70,15 @@ def test_a_run_with_no_time_says_what_is_left_and_the_next_does_it(command, stud
     assert "4 are new" in command("run", "--out", "o").stderr
 
 
+def test_an_interrupted_fresh_run_is_resumed_as_advised(command, study):
+    command("run", "--out", "o")
+    told = command("run", "--out", "o", "--fresh", "--minutes", 0.001).stderr
+    assert "Run it again without --fresh to resume" in told
+    assert "2 are new" in command("run", "--out", "o", "--part", "side").stderr
+    assert "4 of 4 trials are done; 2 are new" in command("run", "--out", "o").stderr
+    assert "0 are new" in command("run", "--out", "o").stderr
+
+
 @pytest.mark.slow
 def test_the_deadline_stops_a_trial_that_would_never_end(run, tmp_path, study):
     trials = toy.gated_trials(1, tmp_path)

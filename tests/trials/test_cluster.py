@@ -78,7 +78,7 @@ def remote(run, running):
 def test_results_equal_the_local_ones_and_workers_never_see_the_output(remote, running, tmp_path):
     trials = [catalog.study(name).checks[0] for name in ("folding", "amortization")]
     *there, marked = run_trials(trials + toy.trials(), remote).values()
-    assert [path.name for path in remote.checkpoint_dir.rglob("*")] in ([], [".lock"])
+    assert [path.name for path in remote.checkpoint_dir.rglob("*")] in ([], [".refold.lock"])
     assert marked.metrics["timings"]["process"] in [worker.pid for worker in running.workers]
     for trial, theirs in zip(trials, there, strict=True):
         local = settings("quick", out_dir=tmp_path / "local", device="cpu")

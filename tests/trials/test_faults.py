@@ -17,13 +17,13 @@ from typer.testing import CliRunner
 
 import toy
 from refold import cli
-from refold.files import UserError
+from refold.files import UserError, replacing
 from refold.project import ROOT
 from refold.recourse import devices
 from refold.studies import catalog
 from refold.trials import estimate, execution, provenance, settings, store
 from refold.trials.identity import Identity
-from refold.trials.runner import run_trials
+from refold.trials.runner import checkpoint_path, run_trials
 from refold.trials.trial import Trial, over_seeds
 
 # A real sweep that keeps checkpoints. Each fork of this process is killed just before its next
@@ -154,7 +154,7 @@ def test_only_trials_of_the_same_size_and_device_give_an_estimate(run, monkeypat
 
     def described(**config):
         trials = over_seeds(replace(toy.EXPERIMENT, config=Sized), [Sized(**config)], 4)
-        return estimate.described(trials, replace(run, device="cpu"))
+        return estimate.Progress(trials, replace(run, device="cpu")).described()
 
     def stored(folder, seconds, hardware):
         identity = Identity.of(Trial(toy.EXPERIMENT, Sized(), 0), None)
@@ -214,9 +214,46 @@ def test_the_parent_of_a_time_boxed_run_never_touches_the_card(run, monkeypatch)
     assert threads and threading.current_thread() not in threads
 
 
+def killed_write(path):
+    """The file that a write to `path` leaves when its process is killed."""
+    with replacing(path) as partial:
+        partial.touch()
+    path.unlink()
+    partial.touch()
+    return partial
+
+
 def test_abandoned_partial_files_are_removed_but_not_one_that_is_being_written(run):
-    (run.cache_dir / "views").mkdir(parents=True)
-    old, new = (run.cache_dir / "views" / f"{name}.partial" for name in ("old", "new"))
-    old.touch(), new.touch(), os.utime(old, (0, 0))
+    old, new = (killed_write(run.cache_dir / "views" / name) for name in ("old", "new"))
+    os.utime(old, (0, 0))
     run_trials([], run)
     assert list(old.parent.iterdir()) == [new]
+
+
+@pytest.mark.parametrize("fresh", [False, True])
+def test_a_run_removes_only_files_that_refold_wrote(run, fresh):
+    (trial,) = toy.trials()
+    identity = Identity.of(trial, None)
+    checkpoint, result = checkpoint_path(identity, run), identity.path(run.results_dir)
+    ours = [killed_write(checkpoint), killed_write(result), checkpoint]
+    folders = (run.checkpoint_dir, run.results_dir, run.cache_dir)
+    theirs = [folder / name for folder in folders for name in ("epoch9.pt.partial", ".lock")]
+    theirs += [checkpoint.with_suffix(".safetensors.bak"), ours[1].with_suffix(".mine.partial")]
+    for path in [checkpoint, *theirs]:
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("kept")
+        os.utime(path, (0, 0))
+    run_trials([trial], replace(run, fresh=fresh))
+    assert {path.read_text() for path in theirs} == {"kept"}
+    assert not any(path.exists() for path in ours)
+
+
+def test_a_run_with_no_stored_timing_estimates_from_the_trials_that_finish(
+    run, monkeypatch, capsys
+):
+    slow = replace(toy.EXPERIMENT, run=lambda *_: {"timings": {"earlier_seconds": 600}})
+    monkeypatch.setattr(execution, "cpu_count", lambda: 1)
+    run_trials([replace(trial, experiment=slow) for trial in toy.trials(4)], run)
+    first, second = capsys.readouterr().err.splitlines()[:2]
+    assert first.startswith("To run: 4 trials;") and "no estimate" in first
+    assert second == "1 of 4 trials are done; about 30 min left."

@@ -28,9 +28,10 @@ from refold.reporting.frames import COLUMNS, tidy
 from refold.reporting.ledger import Chapter
 from refold.reporting.verdict_tables import as_text
 from refold.studies import catalog
-from refold.trials import estimate, parameters
+from refold.trials import parameters
+from refold.trials.estimate import Progress
 from refold.trials.identity import Identity
-from refold.trials.runner import Results, checkpoint_path, run_trials
+from refold.trials.runner import Results, checkpoint_path, pending, run_trials
 from refold.trials.settings import Settings, settings
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Trial, trials_of
@@ -68,16 +69,28 @@ def command(
 
 
 def with_time_limit(run: Settings, context: typer.Context, minutes: float) -> Settings:
-    """The trials stop a little earlier, so that the whole command ends in time."""
+    """Return the settings of a command that can be stopped after `minutes`, and be resumed.
+
+    The trials stop a little earlier, so that the whole command ends in time.
+    """
     if not minutes > 0:
         raise UserError(f"--minutes must be above 0, not {minutes:g}")
     deadline = context.meta["started"] + 60 * minutes - _SECONDS_TO_START_AND_EXIT
-    return replace(run, deadline=deadline)
+    return replace(run, deadline=deadline, resume_fresh=True)
 
 
-def run_plans(studies: Sequence[Study], plans: dict[str, Plan], run: Settings) -> Results:
+def run_plans(
+    studies: Sequence[Study],
+    plans: dict[str, Plan],
+    run: Settings,
+    progress: Progress | None = None,
+) -> Results:
+    """Run the plans' trials that are missing, say what is done and left, and return the results."""
     trials = in_order_of_worth(studies, plans)
-    results = run_trials(trials, run, {name: trials_of(plan) for name, plan in plans.items()})
+    if not run.fresh and (count := len(pending(trials, run))):
+        say(f"Resuming a --fresh run, which left {count} of these trials to compute again.")
+    chapters = {name: trials_of(plan) for name, plan in plans.items()}
+    results = run_trials(trials, run, chapters, progress)
     new = sum(result.origin == "computed" for result in results.values())
     say(f"{len(results)} of {len(trials)} trials are done; {new} are new, in {run.results_dir}.")
     if left := [trial for trial in trials if trial not in results]:
@@ -117,7 +130,7 @@ def in_order_of_worth(studies: Sequence[Study], plans: dict[str, Plan]) -> list[
 
 
 def _say_what_is_left(left: list[Trial], plans: dict[str, Plan], run: Settings) -> None:
-    say(f"The time is up. Left: {estimate.described(left, run)}.")
+    say(f"The time is up. Left: {Progress(left, run).described()}.")
     for name, plan in plans.items():
         for part, trials in plan.items():
             if count := len(set(trials).intersection(left)):

@@ -13,28 +13,36 @@ from refold.project import DATA, INSTALLED, RECORDED, ROOT
 from refold.trials.config import checked
 from refold.trials.trial import Profile
 
-# The book's build runs its chapters' trials for them, and lists those in the file that this names.
+# This environment variable names a file that lists the keys of the trials that `refold book` has
+# just computed, so that a notebook can tell them from those of an earlier run.
 JUST_COMPUTED = "REFOLD_JUST_COMPUTED"
 
 
 @dataclass(frozen=True)
 class Settings:
+    """Where and how a command or a notebook runs its trials. None of this is in a trial's key."""
+
     profile: Profile
     data_dir: Path | None
-    results_dir: Path  # where computed trials go
-    recorded_dir: Path
-    checks_dir: Path  # the recorded results of the studies' tiny trials
-    cache_dir: Path
-    checkpoint_dir: Path
-    fresh: bool  # compute every trial, even one that is stored
-    device: str  # as it was asked for; with a scheduler, each worker settles "auto" for itself
-    scheduler: str | None = None  # a dask.distributed scheduler's address
+    results_dir: Path  # computed trials are stored here
+    recorded_dir: Path  # holds the repository's recorded trials
+    checks_dir: Path  # holds the recorded results of the studies' tiny trials
+    cache_dir: Path  # holds what trials share, such as frozen features
+    checkpoint_dir: Path  # holds the state of unfinished trials
+    fresh: bool  # whether to compute every trial, even one that is stored
+    device: str  # as the user named it; with a scheduler, each worker resolves "auto" itself
+    scheduler: str | None = None  # the address of a dask.distributed scheduler
     just_computed: frozenset[str] = frozenset()  # keys of stored trials that this run computed
     deadline: float = math.inf  # the time.time() at which unfinished trials are stopped
+    resume_fresh: bool = False  # whether to compute the trials that an interrupted fresh run left
 
     @cached_property
     def chosen_device(self) -> str:
-        """Settled only once a trial needs it. Under a deadline, trials run in child processes."""
+        """Return the device that trials will run on, such as "cpu" or "cuda:0".
+
+        It is looked up on first use, because that imports torch. Under a deadline the trials run
+        in child processes, so a GPU is tested in a child too.
+        """
         return available_device(self.device, for_children=math.isfinite(self.deadline))
 
 
@@ -46,7 +54,11 @@ def settings(
     device: str = "auto",
     scheduler: str | None = None,
 ) -> Settings:
-    """Check a notebook's or a command's parameters, and fill in what they leave open."""
+    """Turn the options of a command, or the parameters of a notebook, into checked settings.
+
+    The data folder defaults to REFOLD_DATA, and the output folder to `_build`. A value that cannot
+    be used raises a UserError.
+    """
     data_dir = data_dir or os.environ.get("REFOLD_DATA") or None
     data = None if data_dir is None else Path(data_dir).expanduser().resolve()
     if data is not None and not data.is_dir():
@@ -78,6 +90,10 @@ def settings(
 
 
 def available_device(name: str, for_children: bool = False) -> str:
+    """Return the working device that `name` stands for, or raise a UserError that lists them.
+
+    With `for_children`, a GPU is tested in a child process, and this process never opens it.
+    """
     from refold.recourse import devices  # here, since reading results needs no torch
 
     try:

@@ -1,3 +1,4 @@
+from functools import cache
 from pathlib import Path
 from unittest.mock import Mock
 
@@ -272,9 +273,10 @@ def test_other_files_are_refused(model, tmp_path, monkeypatch):
 def test_auto_falls_back_to_the_cpu_for_a_listed_card_that_cannot_be_used(monkeypatch):
     listing = Mock(**{"cuda.is_available.return_value": True, "cuda.device_count.return_value": 1})
     listing.ones.side_effect = RuntimeError("CUDA error: no kernel image is available")
+    listing.__version__, listing.cuda.get_device_capability.return_value = "2.14.1", (7, 0)
     monkeypatch.setattr(devices, "torch", listing)
-    monkeypatch.setattr(devices, "_works", devices._works.__wrapped__)  # with no memory of others
+    monkeypatch.setattr(devices, "_error_on", cache(devices._error_on.__wrapped__))  # a new cache
     assert fitted(device="auto", recommender_epochs=1).classifier.weight.device.type == "cpu"
     listing.ones.assert_called_once_with(2, device="cuda:0")
-    with pytest.raises(ValueError, match=r"'cuda' is not available; use auto, cpu$"):
+    with pytest.raises(ValueError, match=r"'cuda' is not available; use auto, cpu\n.*cu126"):
         fitted(device="cuda")

@@ -36,6 +36,11 @@ class Settings:
     deadline: float = math.inf  # the time.time() at which unfinished trials are stopped
     resume_fresh: bool = False  # whether to compute the trials that an interrupted fresh run left
 
+    @property
+    def requires_card(self) -> bool:
+        """Whether a card that torch cannot use stops the run, since a CPU would take weeks."""
+        return self.profile == "paper"
+
     @cached_property
     def chosen_device(self) -> str:
         """Return the device that trials will run on, such as "cpu" or "cuda:0".
@@ -43,7 +48,7 @@ class Settings:
         It is looked up on first use, because that imports torch. Under a deadline the trials run
         in child processes, so a GPU is tested in a child too.
         """
-        return available_device(self.device, for_children=math.isfinite(self.deadline))
+        return available_device(self.device, math.isfinite(self.deadline), self.requires_card)
 
 
 def settings(
@@ -89,14 +94,16 @@ def settings(
     )
 
 
-def available_device(name: str, for_children: bool = False) -> str:
+def available_device(name: str, for_children: bool = False, require_card: bool = False) -> str:
     """Return the working device that `name` stands for, or raise a UserError that lists them.
 
-    With `for_children`, a GPU is tested in a child process, and this process never opens it.
+    With `for_children`, a GPU is tested in a child process, and this process never opens it. With
+    `require_card`, "auto" does not take the CPU in place of a card that torch cannot use.
     """
     from refold.recourse import devices  # here, since reading results needs no torch
 
+    choose = devices.chosen_for_children if for_children else devices.chosen_device
     try:
-        return devices.chosen_for_children(name) if for_children else devices.chosen_device(name)
+        return choose(name, require_card)
     except ValueError as error:
         raise UserError(str(error)) from None

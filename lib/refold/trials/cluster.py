@@ -73,7 +73,8 @@ def _outcomes(
             trial = waiting.popleft()
             checksums = sources.identity(trial.config.sources(), settings.data_dir)
             context = Context(settings.data_dir, settings.device, deadline=settings.deadline)
-            future = client.submit(_on_worker, trial, context, checksums, code, pure=False)
+            job = (trial, context, checksums, code, settings.requires_card)
+            future = client.submit(_on_worker, *job, pure=False)
             future.add_done_callback(ended.put)
             running[future] = trial
         try:
@@ -108,7 +109,7 @@ def _outcome(future: "Future") -> Outcome:
 
 
 def _on_worker(
-    trial: Trial, context: Context, checksums: dict[str, str | None], code: str
+    trial: Trial, context: Context, checksums: dict[str, str | None], code: str, require_card: bool
 ) -> Outcome:
     """A worker reads its own REFOLD_DATA, if it has one. Its code and data must be the caller's."""
     from distributed import get_worker
@@ -122,7 +123,7 @@ def _on_worker(
         sources.locate(trial.config.sources(), data_dir)
         if sources.identity(trial.config.sources(), data_dir) != checksums:
             raise UserError(f"its data in {data_dir} differs from yours")
-        with _ONE_AT_A_TIME, claimed(context.device) as device:
+        with _ONE_AT_A_TIME, claimed(context.device, require_card) as device:
             context = replace(context, data_dir=data_dir, device=device, cache_dir=cache_dir)
             outcome = attempt(trial, context) if context.seconds_left() > 0 else None
     except UserError as error:
@@ -131,9 +132,9 @@ def _on_worker(
 
 
 @contextmanager
-def claimed(device: str) -> Iterator[str]:
+def claimed(device: str, require_card: bool = False) -> Iterator[str]:
     """The CPU, or the first working GPU that no other worker on this machine is using."""
-    if available_device(device) == "cpu":
+    if available_device(device, require_card=require_card) == "cpu":
         yield "cpu"
         return
     while True:

@@ -8,7 +8,7 @@ dependencies:
   - filelock>=3.10
   - huggingface_hub>=0.24
   - hypothesis
-  - ipykernel>=6.29
+  - ipykernel>=6.17
   - joblib>=1.4
   - jupyter-book>=1.0.4,<2
   - jupytext>=1.16
@@ -17,7 +17,7 @@ dependencies:
   - netcdf4>=1.7
   - numba>=0.60
   - numpy>=2
-  - onnx>=1.17
+  - onnx>=1.17,<1.23
   - onnxruntime>=1.19
   - openpyxl>=3.1
   - pandas>=2.2
@@ -37,7 +37,7 @@ dependencies:
   - scipy>=1.13
   - tenacity>=8.2
   - threadpoolctl>=3
-  - timm>=1.0.11
+  - timm>=1.0.16
   - tqdm>=4.66
   - trimesh>=4.6
   - typer>=0.16

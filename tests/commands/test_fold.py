@@ -1,6 +1,8 @@
 import csv
 import io
+import os
 import re
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -65,12 +67,11 @@ def test_the_guides_example(fold):
         CLEAN.replace(",", " , ").replace("\n", " ,,\n\n,,,,\n"),
         "Losses, in euros\n\n" + CLEAN,
         "Losses,,\nExported,2026\n,,\n" + CLEAN,
-        CLEAN.replace("outcome", ""),
         "Losses, in euros, by weather\n" + CLEAN,
         "Losses, in euros, by weather, 2026, draft\nExported,2026,10\n" + CLEAN,
         "Outcome, action, loss\n,Actions\n" + CLEAN,
-        "Losses, in euros, by weather\n" + CLEAN.replace("outcome", "weather"),
-        "Losses, in euros, by weather\n" + CLEAN.replace("outcome", ""),
+        "No.,outcome,walk,drive\n1,007,0,2.5\n2,NA,0.5,2\n3,rain,6,2\n4,hail,9,3.25\n",
+        re.sub(r",(\d)", r",$\1", CLEAN),
         CLEAN.replace("outcome", '"outcome\n(weather)"'),
         re.sub(r"(?m)^(?=.)", ",,", CLEAN),
         ",outcome,walk,drive\n0,007,0,2.5\n1,NA,0.5,2\n2,rain,6,2\n3,hail,9,3.25\n",
@@ -81,6 +82,15 @@ def test_the_guides_example(fold):
 )
 def test_files_as_spreadsheets_save_them(fold, text):
     assert fold(text).stdout == FOLDED
+
+
+@pytest.mark.parametrize("title", ["", "Losses, in euros, by weather\n"])
+@pytest.mark.parametrize("corner", ["", "weather", "Predicted outcome"])
+def test_a_header_that_does_not_say_what_the_rows_are(fold, title, corner):
+    text = title + CLEAN.replace("outcome", corner)
+    result = fold(text)
+    assert (result.exit_code, result.stdout) == (1, "") and "--rows actions" in result.stderr
+    assert fold(text, "--rows", "outcomes").stdout == FOLDED
 
 
 @pytest.mark.parametrize(
@@ -219,7 +229,7 @@ def test_the_command_and_python_give_one_answer(fold, objective, evidence):
     lines = ["outcome,ship,rework,scrap", "ok,0,3,10", "scratch,2,3,9", "dent,5,4,8"]
     lines += ["crack,20,6,7", "leak,40,9,5", "burnt,45,20,4", "label,1,3,10"]
     if evidence == "priors":
-        lines = map(",".join, zip(lines, ["prior", "900", *"123456"], strict=True))
+        lines = map(",".join, zip(lines, ["probability", "900", *"123456"], strict=True))
     options, samples = [], None
     if evidence == "forecasts":
         draws = np.random.default_rng(0).dirichlet(np.arange(7, 0, -1) / 9, 50)
@@ -273,9 +283,9 @@ def test_a_missing_file_is_named(tmp_path):
 
 
 def test_the_summary_says_how_the_table_was_read_and_names_an_action_that_always_wins(fold):
-    said = fold(",a,b\nx,0,1\ny,2,5\n").stderr
+    said = fold("outcome,a,b\nx,0,1\ny,2,5\n").stderr
     assert "2 outcomes ('x', 'y') from the rows, and 2 actions ('a', 'b') from the columns" in said
-    assert "pass --rows actions" in said and "'a' is best for every outcome" in said
+    assert "'a' is best for every outcome" in said
     turned = fold(",a,b\nx,0,1\ny,2,5\n", "--rows", "actions")
     assert rows(turned) == [["a", "0", "x"], ["b", "1", "x"]] and "--rows" not in turned.stderr
 
@@ -315,6 +325,16 @@ def test_an_output_replaces_only_its_own_kind(fold, option, name):
     before = Path(name).read_bytes()
     assert "exists and is not a" in fold(CLEAN, option, name).stderr
     assert Path(name).read_bytes() == before
+
+
+@pytest.mark.parametrize("plot", ["t.png", "t.svg", "t.pdf"])
+def test_nothing_that_is_written_holds_a_path(command, tmp_path, plot):
+    (folder := tmp_path / "private").mkdir()
+    (loss := folder / "private.csv").write_text(CLEAN)
+    tree, plot = folder / "private.npz", folder / plot
+    result = command("fold", loss, "--sets", 2, "--tree", tree, "--plot", plot)
+    for written in (result.stdout_bytes, tree.read_bytes(), plot.read_bytes()):
+        assert not any(os.fsencode(x) in written for x in ("private", ROOT, sys.prefix))
 
 
 def test_a_failed_plot_leaves_the_earlier_one_whole(fold, room, monkeypatch):

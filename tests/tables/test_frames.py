@@ -43,8 +43,6 @@ def test_named_axes_decide_and_priors_go_along(frame):
 
 
 def test_axes_whose_names_do_not_decide():
-    with pytest.warns(UserWarning, match=r"'defect'.*read as actions"):
-        assert refold.fold(INDEXED.rename_axis(index="defect")).actions[0] == "ok"
     with pytest.raises(ValueError, match="both named as outcomes"):
         refold.fold(INDEXED.rename_axis(columns="outcome"))
     table = refold.read_loss(INDEXED.rename_axis(index="defect"), rows="outcomes", ignore="Fire")

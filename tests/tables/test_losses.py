@@ -35,20 +35,56 @@ def test_either_layout_goes_straight_into_fold_with_its_names(read):
         assert tree.sets() == [["sun", "cloud"], ["rain", "hail"], ["ice"]]
 
 
+def test_the_names_follow_the_row_numbers_under_any_heading(read):
+    lines = (f"{k},{row}" for k, row in enumerate(ROWS))
+    table = read("No.,weather,walk,drive,stay in", *lines, rows="outcomes")
+    assert table.loss.tolist() == LOSS and "outcomes ('sun', 'cloud'" in repr(table)
+
+
+def test_a_summary_with_an_empty_cell_is_named_as_one(read):
+    with pytest.raises(ValueError, match="--ignore 'Expected loss'"):
+        read("outcome,prior,a,b", "x,0.5,0,1", "y,0.5,3,1", "Expected loss,,1.5,1")
+
+
 @pytest.mark.parametrize(
-    ("corner", "rows"),
+    "cells",
     [
-        ("", "outcomes"),
-        ("weather", "outcomes"),
-        ("action/outcome", "actions"),
+        ("$0.50", "$1,200.00", "-$3", "$0"),
+        ("$ 0.50", "$ 1,200.00", "$ (3.00)", "$ -"),
+        ("US$0.5", "US$1200", "(US$3)", "0"),
+        ("0,50 €", "1.200,00\u00a0€", "-3 €", "- €"),
+        ("£.5", "£1200", "£-3", "0.00"),
+        ("CHF 0.50", "CHF 1'200", "CHF -3", "CHF 0"),
+        ("0,5 kr.", "1 200 kr.", "−3 kr.", "0 kr."),
     ],
 )
-def test_a_layout_in_doubt_is_said_and_can_be_settled(read, corner, rows):
-    lines = (f"{corner},a,b", "x,0,1", "y,5,-2")
-    with pytest.warns(UserWarning, match=f"read as {rows}"):
-        table = read(*lines)
-    assert getattr(table, rows) == ("x", "y") and f"{rows} ('x', 'y') from the rows" in repr(table)
-    assert read(*lines, rows="actions").loss.tolist() == [[0, 1], [5, -2]]
+def test_losses_may_all_carry_one_currency_sign(read, cells):
+    by_outcome = "Costs, May\noutcome;a;b;prior\nx;{0};{1};70%\ny;{3};{2};30%"
+    by_action = "action;x;y\nprobability;7;3\na;{0};{3}\nb;{1};{2}"
+    for text in (by_outcome, by_action):
+        table = read(text.format(*cells))
+        assert table.loss.tolist() == [[0.5, 0], [1200, -3]]
+        assert table.priors == pytest.approx([0.7, 0.3])
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        ("€5", "is not in \\$"),
+        ("50¢", "is not in \\$"),
+        ("5", "is not in \\$"),
+        ("$5k", "is not a finite number"),
+        ("5$50", "is not a finite number"),
+        ("$1,200", "--decimal point"),
+    ],
+)
+def test_an_amount_in_doubt_is_refused(read, cell, message):
+    with pytest.raises(ValueError, match=f"row 3, column 2.*{message}"):
+        read("outcome;a;b", "x;$1;$2", f"y;{cell};$0")
+
+
+def test_actions_may_be_named_by_prices(read):
+    assert read("outcome,$5,$10", "x,0,1", "y,5,2").actions == ("$5", "$10")
 
 
 @pytest.mark.parametrize("separator", ",;")
@@ -119,7 +155,7 @@ def test_a_rounded_subtotal_is_refused(read):
         ("outcome,small,large,medium\nx,0,10,5\ny,8,2,5\nz,20,4,12", None),
         ("outcome,rest,lose weight,operate\nx,0,20,70\ny,60,30,70\nz,99,50,9", "sums to 100"),
         ("outcome,q,a,b\nx,0.7,0,2\ny,0.3,6,0", "--priors q"),
-        ("outcome,a,b\ngood,0,4\nbad,4,0\naverage,2,2", "may be a total or a mean"),
+        ("outcome,a,b\ngood,0,4\naverage,2,2\nbad,4,0", "may be a total or a mean"),
         ("outcome,a,b\nx,0,4\ny,4,0\ntotal loss,90,5", None),
     ],
 )

@@ -58,7 +58,7 @@ def command(
     ] = None,
     keep: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME", help="This row or column only looks like totals or priors."),
+        typer.Option(metavar="NAME", help="This row or column holds losses, whatever its name."),
     ] = None,
     seed: Seed = 0,
 ) -> None:

@@ -4,8 +4,7 @@ A file is read into a frame too, so both follow these rules. Nothing here import
 is given a frame, since folding an array should not wait for that.
 """
 
-import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -14,15 +13,14 @@ from numpy.typing import DTypeLike
 
 from refold import messages
 from refold.files import UserError
-from refold.tables.names import match_names, name_key
+from refold.tables import headings
+from refold.tables.headings import OTHER_AXIS, axis_meaning
+from refold.tables.names import match_names
+from refold.tables.sheets import option
+from refold.tables.summaries import refuse_summaries
 
 if TYPE_CHECKING:
     import pandas as pd
-
-PRIOR_NAMES = ("probability", "probabilities", "prior", "priors")
-NAMES_HEADING = re.compile(r"((outcome|action)s?\W*)+", re.IGNORECASE)  # or "Action \ outcome"
-OTHER_AXIS = {"outcomes": "actions", "actions": "outcomes"}
-_MEANS_ACTION = re.compile(r"(act|decision|choice|option|alternative|strateg(y|ie)|polic(y|ie))s?")
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -66,46 +64,77 @@ def to_pandas(table: Any) -> Any:
     return table.to_pandas() if hasattr(table, "to_pandas") and len(table.shape) == 2 else table
 
 
-def axis_meaning(name: Hashable) -> str | None:
-    """What an axis holds, "outcomes" or "actions", if its name says. Of both, the first counts."""
-    words = re.findall(r"[a-z]+", str(name).lower())
-    named = [axis for word in words if (axis := word.removesuffix("s") + "s") in OTHER_AXIS]
-    return next(iter(named), "actions" if words and _MEANS_ACTION.fullmatch(words[0]) else None)
+def oriented(
+    frame: "pd.DataFrame", rows: str | None, declared: Collection[str] = ()
+) -> tuple["pd.DataFrame", str]:
+    """Return the frame with its rows' names as its index, and what those rows are.
 
-
-def names_column(headings: Sequence[Hashable], holds_text: Sequence[bool]) -> int | None:
-    """The column headed "outcome" or "action". An action may itself be called "action"."""
-    for k, heading in enumerate(map(str, headings)):
-        is_no_action = k == 0 or holds_text[k] or "outcome" in heading.lower()
-        if NAMES_HEADING.fullmatch(heading) and is_no_action:
-            return k
-    return None
-
-
-def oriented(frame: "pd.DataFrame", rows: str | None) -> tuple["pd.DataFrame", str]:
-    """The frame with its rows' names as its index, and what those rows are."""
+    `declared` holds the names of the lines that the caller's options account for.
+    """
     if not axis_meaning(frame.index.name):
-        column = names_column(frame.columns, [dtype.kind == "O" for dtype in frame.dtypes])
-        frame = frame if column is None else frame.set_index(frame.columns[column])
-    down, across = axis_meaning(frame.index.name), axis_meaning(frame.columns.name)
-    if rows is None and down is not None and down == across:
+        columns = frame.columns.tolist()
+        column = headings.names_column(columns, [dtype.kind == "O" for dtype in frame.dtypes])
+        if column is not None:
+            numbering = headings.row_number_columns(columns, column, declared)
+            frame = frame.set_index(columns[column]).drop(columns=[columns[k] for k in numbering])
+    return frame, rows or _stated_rows(frame)
+
+
+def _stated_rows(frame: "pd.DataFrame") -> str:
+    """Return what the axes' names say that the rows are. Without names, they are actions."""
+    index, columns = frame.index.name, frame.columns.name
+    down, across = axis_meaning(index), axis_meaning(columns)
+    if down is not None and down == across:
         raise UserError(f"the loss's index and columns are both named as {down}; rename one")
-    rows = rows or down or OTHER_AXIS.get(across or "")
-    if rows is None and frame.index.name is not None:
-        messages.warn(
-            f"The loss's index is named {frame.index.name!r:.60}, which does not say what the rows "
-            f"are, so they were read as actions. Name it 'action' or 'outcome'."
+    if stated := down or OTHER_AXIS.get(across or ""):
+        return stated
+    if index is not None or headings.names_predictions(columns):
+        raise headings.ask_for_rows(
+            f"the loss's index is named {index!r:.60} and its columns {columns!r:.60}, which does "
+            f"not say what the rows are"
         )
-    return frame, rows or "actions"
+    for name in frame.columns:
+        if isinstance(name, str) and headings.names_priors(name) and name not in frame.index:
+            raise headings.ask_for_rows(
+                f"the loss's rows would be read as actions, but its column {name!r:.60} suggests "
+                f"that they are outcomes"
+            )
+    return "actions"
 
 
-def priors_position(actions: Sequence[Hashable], name: str | None, keep: Collection) -> int | None:
-    """Which of these lines holds priors: the one given by name, or else one in `PRIOR_NAMES`."""
-    if name is None:
-        found = [k for k, x in enumerate(actions) if name_key(str(x)) in PRIOR_NAMES]
-        return next((k for k in found if k not in match_names(keep, actions)), None)
-    position = int(match_names([name], actions)[0])
-    return position if position >= 0 else None
+def _priors_position(
+    actions: list[Hashable], name: str | None, is_kept: Callable[[Hashable], bool]
+) -> int | None:
+    """Find the line of priors: the one of that `name`, or else the one whose name says so."""
+    named = [k for k, x in enumerate(actions) if headings.names_priors(x) and not is_kept(x)]
+    position = named[0] if len(named) == 1 else None
+    if name is not None and (position := int(match_names([name], actions)[0])) < 0:
+        raise UserError(f"the table has no priors named {name!r:.60}, only {actions!r:.300}")
+    for k, action in enumerate(actions):
+        is_suspect = headings.may_name_priors(action) or (k in named and name is None)
+        if is_suspect and k != position and not is_kept(action):
+            raise UserError(_priors_question(action))
+    return position
+
+
+def _priors_question(name: Hashable) -> str:
+    return (
+        f"{name!r:.60} may be an action, or may weigh the outcomes. If it weighs them, pass "
+        f"{option('priors', name)}. {headings.ignore_or_keep(name)}"
+    )
+
+
+def _check_not_an_action(name: Hashable, weights: np.ndarray, rows: str) -> None:
+    """Question a line named just "prior", as an action might be, unless it holds probabilities.
+
+    A column of counts is the usual way to give priors, so it gets only a warning.
+    """
+    are_probabilities = abs(weights.sum() - 1) < 0.021 and 0 <= weights.min() <= weights.max() < 1
+    if are_probabilities or headings.words_of(name) not in ("prior", "priors") or "%" in str(name):
+        return
+    if rows == "actions":
+        raise UserError(_priors_question(name))
+    messages.warn(f"{_priors_question(name)} It was read as the priors.")
 
 
 def loss_table(
@@ -115,7 +144,7 @@ def loss_table(
     keep: Collection[str] = (),
     payoffs: bool | None = None,
 ) -> LossTable:
-    """The table of a frame that is `oriented`. The other arguments are those of `read_loss`."""
+    """Return the table of an `oriented` frame. The other arguments are those of `read_loss`."""
     try:
         loss = frame.to_numpy(dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -126,15 +155,32 @@ def loss_table(
     axes = {rows: frame.index.tolist(), OTHER_AXIS[rows]: frame.columns.tolist()}
     actions, outcomes, weights = axes["actions"], axes["outcomes"], None
     loss = loss if rows == "actions" else loss.T
-    if (position := priors_position(actions, priors, keep)) is not None:
+
+    def is_kept(name: Hashable) -> bool:
+        """A name on both axes is a class, which can be both predicted and observed."""
+        is_class = all(match_names([name], names)[0] >= 0 for names in (actions, outcomes))
+        return is_class or match_names([name], list(keep))[0] >= 0
+
+    for heading in frame.columns:
+        if (
+            isinstance(heading, str)
+            and headings.names_row_numbers(heading)
+            and not is_kept(heading)
+        ):
+            raise UserError(
+                f"{heading!r:.60} may only number the rows. {headings.ignore_or_keep(heading)}"
+            )
+    if (position := _priors_position(actions, priors, is_kept)) is not None:
         name, weights, loss = actions.pop(position), loss[position], np.delete(loss, position, 0)
+        if priors is None:
+            _check_not_an_action(name, weights, rows)
         if not (actions and weights.min() >= 0 and 0 < weights.sum() < np.inf):
             raise UserError(
                 f"the priors, {name!r:.60}, must be at least 0, not all 0, and beside some actions"
             )
         weights = weights / weights.sum()
-    elif priors is not None:
-        raise UserError(f"the table has no priors named {priors!r:.60}, only {actions!r:.300}")
+    refuse_summaries(loss.T, outcomes, "outcome", is_kept)
+    refuse_summaries(loss, actions, "action", is_kept)
     in_rows, in_columns = (_listed(names, axis) for axis, names in axes.items())
     named = [None if x == list(range(len(x))) else tuple(x) for x in (actions, outcomes)]
     table = LossTable(

@@ -1,20 +1,18 @@
 """A loss table's file as a frame of numbers: its header is found below any titles."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
-from refold import messages
 from refold.files import UserError
-from refold.tables import frames
-from refold.tables.frames import NAMES_HEADING, OTHER_AXIS
+from refold.tables import headings, summaries
+from refold.tables.headings import NAMES_HEADING, OTHER_AXIS
 from refold.tables.names import match_names, tidy_name
-from refold.tables.numerals import is_number, read_numbers, without_percent
+from refold.tables.numerals import is_amount, read_numbers, split_currency, without_percent
 from refold.tables.sheets import Row, SeveralSheets, Sheet, option, read_sheet
 
 _LAYOUT = "a loss table needs a header, then each outcome's name and its loss under each action"
@@ -27,10 +25,14 @@ class LossFile:
     header_row: int
     header: list[str]
     names_column: int
+    skipped_columns: list[int]  # a margin, and row numbers
     rows: str  # "outcomes" or "actions"
 
 
-def open_loss_file(path: Path, sheet_name: str | None, rows: str | None) -> LossFile:
+def open_loss_file(
+    path: Path, sheet_name: str | None, rows: str | None, declared: Collection[str]
+) -> LossFile:
+    """Find the table and its header. `declared` names the lines that options account for."""
     try:
         sheet = read_sheet(path, _fitness, enough=2, name=sheet_name)
     except SeveralSheets as error:
@@ -40,30 +42,37 @@ def open_loss_file(path: Path, sheet_name: str | None, rows: str | None) -> Loss
     header_row, header = _find_header(sheet.top)
     top = [cells + [""] * len(header) for number, cells in sheet.top if number >= header_row]
     margin = min(next(k for k, cell in enumerate(cells) if cell) for cells in top)
-    holds_text = [not all(is_number(x[k]) for x in top[1:]) for k in range(margin, len(header))]
-    names_column = margin + (frames.names_column(header[margin:], holds_text) or 0)
-    corner = header[names_column].lower()
+    holds_text = [not all(is_amount(x[k]) for x in top[1:]) for k in range(margin, len(header))]
+    names_column = margin + _names_column(header[margin:], holds_text)
+    corner = header[names_column]
+    stated = rows or headings.axis_meaning(corner)
     if corner and not NAMES_HEADING.fullmatch(corner) and _has_numbers(header[names_column:]):
         raise UserError(
             f"{path}, row {header_row}: the header is missing or too short, or names an action by "
             f"a number; {_LAYOUT}. Start the header with the cell 'outcome'"
         )
-    stated = frames.axis_meaning(corner)
-    if rows is None and (not stated or ("outcome" in corner and "action" in corner)):
-        messages.warn(
-            f"The header, in row {header_row}, does not say what the rows are, so they were read "
-            f"as {stated or 'outcomes'}. If they are not, pass "
-            f"{option('rows', OTHER_AXIS[stated or 'outcomes'])}."
+    if stated is None:
+        raise headings.ask_for_rows(
+            f"{path}, row {header_row}: the heading above the names, {corner!r:.60}, does not say "
+            f"what the rows are"
         )
-    return LossFile(path, sheet, header_row, header, names_column, rows or stated or "outcomes")
+    skipped = headings.row_number_columns(header, names_column, declared)
+    return LossFile(path, sheet, header_row, header, names_column, skipped, stated)
+
+
+def _names_column(header: list[str], holds_text: list[bool]) -> int:
+    """Find the column headed "outcome" or "action", or else the first after any row numbers."""
+    if (column := headings.names_column(header, holds_text)) is not None:
+        return column
+    return int(len(header) > 1 and headings.names_row_numbers(header[0]) and holds_text[1])
 
 
 def _fitness(cells: list[str]) -> int:
-    return (len(cells) > 1) + sum(len(cell) for cell in cells[1:50] if is_number(cell))
+    return (len(cells) > 1) + sum(len(cell) for cell in cells[1:50] if is_amount(cell))
 
 
 def _has_numbers(cells: list[str]) -> bool:
-    return any(map(is_number, cells[1:]))
+    return any(map(is_amount, cells[1:]))
 
 
 def _find_header(top: list[Row]) -> Row:
@@ -78,7 +87,7 @@ def _find_header(top: list[Row]) -> Row:
     wide, neighbours = [row for row in top if len(row[1]) >= width], []
     for upper, (_, lower) in pairwise([*wide, (0, [""])]):
         neighbours.append((upper, lower))
-        if all(map(is_number, upper[1][1:] + lower[1:])):  # The table has begun.
+        if all(map(is_amount, upper[1][1:] + lower[1:])):  # The table has begun.
             break
     for fits in (starts_with_heading, lambda cells: not _has_numbers(cells)):
         for upper, lower in neighbours:
@@ -93,8 +102,14 @@ def read_frame(
     """The table as it lies. Each name to `ignore` that is found is taken out of that set."""
     path, header, width = file.path, file.header, len(file.header)
     columns, row_names = _number_columns(file, ignore), list[str]()
-    named_like_priors = frames.PRIOR_NAMES if priors is None else [priors]
-    priors_columns = np.flatnonzero(match_names(header, named_like_priors) >= 0).tolist()
+
+    def may_hold_priors(name: str) -> bool:
+        is_given = priors is not None and match_names([name], [priors])[0] == 0
+        return is_given or headings.names_priors(name) or headings.may_name_priors(name)
+
+    priors_columns = [k for k in columns if file.rows == "outcomes" and may_hold_priors(header[k])]
+    loss_columns = [k for k in columns if k not in priors_columns]
+    currency = _currency(file, loss_columns, ignore)
 
     def checked_rows() -> Iterator[Row]:
         numbers: dict[str, int] = {}
@@ -116,16 +131,21 @@ def read_frame(
                     f"{path}, row {number}: {name!r:.60} has no losses. If it is a note, delete it "
                     f"or pass {option('ignore', name)}"
                 )
+            if (
+                "" in cells
+                and summaries.names_a_summary(name)
+                and not all(cells[k] for k in columns)
+            ):
+                raise summaries.summary_error(name)
             row_names.append(name)
             if len(row_names if file.rows == "outcomes" else columns) > max_outcomes:
-                raise UserError(
-                    f"{path} has over {max_outcomes:,} outcomes. Each objective has a limit, and "
-                    f"that of vertex is the highest"
-                )
-            if file.rows == "actions" and match_names([name], named_like_priors)[0] >= 0:
-                cells = list(map(without_percent, cells))
-            for k in priors_columns:
-                cells[k] = without_percent(cells[k])
+                raise too_many_outcomes(str(path), max_outcomes)
+            is_priors_row = file.rows == "actions" and may_hold_priors(name)
+            for k in columns if is_priors_row else priors_columns:
+                cells[k] = split_currency(without_percent(cells[k]))[1]
+            if currency and not is_priors_row:
+                for k in loss_columns:
+                    cells[k] = _without_currency(cells[k], currency, f"{path}, row {number}", k)
             yield number, cells
 
     to_ignore = frozenset(ignore)
@@ -135,6 +155,35 @@ def read_frame(
     return pd.DataFrame(values, pd.Index(row_names, dtype=object), list(columns.values()))
 
 
+def too_many_outcomes(table: str, limit: int) -> UserError:
+    return UserError(
+        f"{table} has over {limit:,} outcomes. Each objective has a limit, and that of vertex is "
+        f"the highest"
+    )
+
+
+def _currency(file: LossFile, columns: list[int], ignore: set[str]) -> str:
+    """Return the first currency sign among the first losses, or "" if they have none."""
+    for number, cells in file.sheet.top:
+        row = dict(enumerate(cells))
+        if number > file.header_row and row.get(file.names_column) not in ignore:
+            for k in columns:
+                if sign := split_currency(row.get(k, ""))[0]:
+                    return sign
+    return ""
+
+
+def _without_currency(cell: str, currency: str, row: str, column: int) -> str:
+    """Return the cell's number. Only a zero may lack the sign that the other losses carry."""
+    sign, number = split_currency(cell)
+    if sign != currency and is_amount(cell) and number.strip("0.,"):
+        raise UserError(
+            f"{row}, column {column + 1}: {cell!r:.60} is not in {currency}, as other losses are; "
+            f"give all of them the same sign, or none"
+        )
+    return number
+
+
 def _number_columns(file: LossFile, ignore: set[str]) -> dict[int, str]:
     """The position and heading of each column of numbers."""
     ignored = dict(zip(ignore, match_names(ignore, file.header).tolist(), strict=True))
@@ -142,14 +191,14 @@ def _number_columns(file: LossFile, ignore: set[str]) -> dict[int, str]:
     columns, positions = dict[int, str](), dict[str, int]()
     top = [cells for number, cells in file.sheet.top if number > file.header_row]
     for k, name in enumerate(file.header):
-        # Unnamed columns on the left are a margin, or the row numbers that pandas and R write.
-        if k in (file.names_column, *ignored.values()) or (not name and k < file.names_column):
+        if k in (file.names_column, *file.skipped_columns, *ignored.values()):
             continue
         place = f"{file.path}, row {file.header_row}, column {k + 1}"
         if not name or (earlier := positions.setdefault(tidy_name(name), k)) != k:
             fault = f"{name!r:.60} is a duplicate of column {earlier + 1}" if name else "no heading"
             raise UserError(f"{place}: {fault}")
-        if top and not any(x.isdigit() for cells in top for x in "".join(cells[k : k + 1])):
+        column = ["".join(cells[k : k + 1]) for cells in top]
+        if top and not any(is_amount(cell) or any(map(str.isdigit, cell)) for cell in column):
             raise UserError(
                 f"{place}: {name!r:.60} holds no numbers. To leave it out, pass "
                 f"{option('ignore', name)}"

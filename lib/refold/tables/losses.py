@@ -1,7 +1,6 @@
 """`read_loss`: a user's loss table, from a file or a frame, checked for likely slips."""
 
-import re
-from collections.abc import Collection, Hashable, Sequence
+from collections.abc import Collection
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
@@ -12,14 +11,13 @@ import pandas as pd
 from refold import messages
 from refold.files import UserError
 from refold.tables import frames
-from refold.tables.frames import OTHER_AXIS, LossTable
-from refold.tables.loss_file import open_loss_file, read_frame
-from refold.tables.names import match_names
+from refold.tables.frames import LossTable
+from refold.tables.headings import OTHER_AXIS
+from refold.tables.loss_file import open_loss_file, read_frame, too_many_outcomes
+from refold.tables.names import match_names, tidy_name
 from refold.tables.numerals import MARKS
 from refold.tables.sheets import option
-
-_SAYS_TOTAL = re.compile(r"total|\bsums?\b", re.IGNORECASE)
-_SUMMARY_NAME = re.compile(r"(grand |sub)?totals?|sum|mean|average", re.IGNORECASE)
+from refold.tables.summaries import warn_of_sums
 
 
 def read_loss(
@@ -42,17 +40,17 @@ def read_loss(
     Args:
         path: A file with a header and a name on each row, or a pandas or Polars frame.
         rows: "outcomes" or "actions", where the heading above the rows' names does not say which.
-            The default is outcomes in a file, and actions in a frame.
+            A frame whose axes have no names has a row for each action.
         priors: The name of the column that weighs the outcomes, or of the row if rows are actions.
-            The default is the one named "probability" or "prior", if there is one.
+            The default is the one whose name says so, such as "prior" or "Probability (%)".
         payoffs: If true, higher numbers are better, and the loss is their negative. Left out, they
             are losses, and a table that looks like payoffs is refused.
         decimal: "point" or "comma", where the file leaves a number such as 1,200 in doubt. The
             other mark then groups thousands.
         sheet: The name of the sheet, where a workbook has several tables.
         ignore: Names of rows and columns to leave out, such as totals and notes.
-        keep: Names of true outcomes and actions that look like totals or priors.
-        max_outcomes: A file with more outcomes than this is refused before the rest is read.
+        keep: Names of true outcomes and actions that look like summaries, priors or row numbers.
+        max_outcomes: A table with more outcomes is refused, and the rest of its file is not read.
 
     Raises:
         ValueError: For a table that is faulty or ambiguous. The message names the place.
@@ -61,54 +59,56 @@ def read_loss(
         if value not in (None, *choices):
             raise UserError(f"--{name} must be {' or '.join(choices)}, not {value!r}")
     to_ignore, to_keep = ({x} if isinstance(x, str) else set(x) for x in (ignore, keep))
-    source = ""
+    declared, source = to_ignore | to_keep | ({priors} if priors else set()), ""
     if isinstance(path, str | PathLike):
-        file = open_loss_file(Path(path), sheet, rows)
+        file = open_loss_file(Path(path), sheet, rows, declared)
         frame, layout = read_frame(file, decimal, priors, to_ignore, max_outcomes), file.rows
+        frame = _without(frame, to_ignore)
         source = f" The sheet is {file.sheet.name!r}." if file.sheet.name else ""
     elif isinstance(frame := frames.to_pandas(path), pd.DataFrame):
-        frame, layout = frames.oriented(frame, rows)
+        frame, layout = frames.oriented(frame, rows, declared)
+        frame = _without(frame, to_ignore)
+        _check_as_a_file(frame, layout, max_outcomes)
     else:
         raise UserError(f"read_loss takes a path or a DataFrame, not a {type(path).__name__}")
-    for name in sorted(to_ignore):
-        frame = _without(frame, name)
     table = frames.loss_table(frame, layout, priors, to_keep, payoffs)
+    warn_of_sums(table.loss.T, table.outcomes or (), to_keep)
+    warn_of_sums(table.loss, table.actions or (), to_keep)
     with np.errstate(all="ignore"):  # Losses too large to add up are refused when they are used.
-        _check_totals(table.loss.T, table.outcomes or (), "outcome", to_keep)
-        _check_totals(table.loss, table.actions or (), "action", to_keep)
         _warn_of_odd_actions(table, to_keep)
     return replace(table, reading=table.reading + source)
 
 
-def _without(frame: pd.DataFrame, name: str) -> pd.DataFrame:
-    row, column = (match_names([name], axis.tolist())[0] for axis in frame.axes)
-    if row < 0 and column < 0:
-        raise UserError(f"the table has no row or column {name!r:.60} to ignore")
-    return frame.loc[np.arange(len(frame)) != row, np.arange(frame.shape[1]) != column]
+def _without(frame: pd.DataFrame, names: set[str]) -> pd.DataFrame:
+    """Return the frame without the rows and columns of these names."""
+    for name in sorted(names):
+        row, column = (match_names([name], axis.tolist())[0] for axis in frame.axes)
+        if row < 0 and column < 0:
+            raise UserError(f"the table has no row or column {name!r:.60} to ignore")
+        frame = frame.loc[np.arange(len(frame)) != row, np.arange(frame.shape[1]) != column]
+    return frame
 
 
-def _check_totals(lines: np.ndarray, names: Sequence[Hashable], noun: str, keep: set[str]) -> None:
-    """Costs often add up, so a line is refused only if its name says that it is a total too."""
-    if len(names) < 3:
-        return
-    spans = (lines.sum(axis=0) - lines, lines.cumsum(axis=0) - lines)
-    sums_the_rest, sums_those_before = (np.isclose(lines, x, 0.05, 0).all(axis=1) for x in spans)
-    terms = lines.any(axis=1)  # A line of zeros adds nothing, and a copy of one line is no sum.
-    sums_the_rest &= terms & (terms.sum() > 2)
-    sums_those_before &= terms & (terms.cumsum() > 2)
-    kept, doubts = match_names(keep, names), []
-    for k, name in enumerate(map(str, names)):
-        is_total = (sums_the_rest[k] or sums_those_before[k]) and _SAYS_TOTAL.search(name)
-        if (is_total or sums_the_rest[k] or _SUMMARY_NAME.fullmatch(name)) and k not in kept:
-            mend = (
-                f"If it is no {noun}, delete it or pass {option('ignore', name)}; if it is one, "
-                f"pass {option('keep', name)}."
+def _check_as_a_file(frame: pd.DataFrame, rows: str, max_outcomes: int) -> None:
+    """Refuse in a frame what `read_frame` refuses in a file."""
+    if frame.empty:
+        raise UserError("a loss table needs at least one outcome and one action")
+    if frame.shape[rows == "actions"] > max_outcomes:
+        raise too_many_outcomes("the frame", max_outcomes)
+    for axis, kind in zip(frame.axes, ("row", "column"), strict=True):
+        names = pd.Index([tidy_name(x) if isinstance(x, str) else x for x in axis], dtype=object)
+        if (unnamed := names.to_series().isna().to_numpy() | (names == "")).any():
+            raise UserError(f"the frame's {kind} at position {unnamed.argmax()} has no name")
+        if names.has_duplicates:
+            raise UserError(
+                f"the frame's {kind} {names[names.duplicated()][0]!r:.60} is a duplicate"
             )
-            if is_total:
-                raise UserError(f"{name!r:.60} adds up the other {noun}s. {mend}")
-            doubts.append(f"{name!r:.60} may be a total or a mean, and was kept. {mend}")
-    for doubt in doubts[:1]:
-        messages.warn(doubt)
+    for row, column in np.argwhere((frame.isna() | frame.isin([np.inf, -np.inf])).to_numpy())[:1]:
+        raise UserError(
+            f"the frame's row {frame.index.tolist()[row]!r:.60}, column "
+            f"{frame.columns.tolist()[column]!r:.60}: {frame.iat[row, column]} is not a finite "
+            f"number"
+        )
 
 
 def _warn_of_odd_actions(table: LossTable, keep: set[str]) -> None:

@@ -22,6 +22,10 @@ _GROUPED = {
     for decimal, mark in MARKS.items()
 }
 _PLAIN = re.compile(r"[-+−]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d+)?")
+_CURRENCY = re.compile(
+    r"[A-Z]{0,2}\$|[¢-¥฿\u20a0-\u20c0￠￡￥￦]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|SEK|NOK|DKK|PLN"
+    r"|kr\.?|zł|Kč|Ft|Rs\.?"
+)
 _BLOCK_CELLS = 100_000  # the most that are held as text at once
 
 
@@ -33,6 +37,26 @@ def without_percent(cell: str) -> str:
     """The cell "70%" as the number 70e-2."""
     number = cell.removesuffix("%").rstrip()
     return f"{number}e-2" if cell.endswith("%") and is_number(number) else cell
+
+
+def split_currency(cell: str) -> tuple[str, str]:
+    """Return a cell's currency sign and its number, or else no sign and the cell as it is.
+
+    Accountants write "($5)" for -5, and "$ -" for 0.
+    """
+    if not (sign := _CURRENCY.search(cell)):
+        return "", cell
+    sides = cell[: sign.start()].strip(), cell[sign.end() :].strip()
+    number = "0" if "".join(sides) == "-" else "".join(sides)
+    if number.startswith("(") and number.endswith(")"):
+        number = f"-{number[1:-1].strip()}"
+    is_at_one_end = not all(any(map(str.isdigit, side)) for side in sides)
+    return (sign[0], number) if is_at_one_end and is_number(number) else ("", cell)
+
+
+def is_amount(cell: str) -> bool:
+    """Tell whether a cell is a number, with or without a currency sign."""
+    return is_number(split_currency(cell)[1])
 
 
 def to_numbers(cells: pd.Series, decimal: str) -> np.ndarray:

@@ -42,7 +42,7 @@ class Sheet:
 def option(name: str, value: object) -> str:
     """How a message names a reader's option, for the command and for Python alike."""
     text = str(value)[:60]
-    return f"--{name} {shlex.quote(text)} (in Python, {name}={text!r})"
+    return f"--{name} {shlex.quote(text)} (in Python, read_loss(..., {name}={text!r}))"
 
 
 def read_sheet(

@@ -245,7 +245,7 @@ page.text(report.propositions_table(part["propositions"]))
 # %% [markdown]
 # ## Verdicts
 #
-# A claim can fail only on a task where some retake helps. These trials keep no validation scores, so we
+# A claim can hold or fail only on a task where some retake helps. These trials keep no validation scores, so we
 # judged that on their test objects.
 
 # %% tags=["remove-input"]

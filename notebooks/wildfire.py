@@ -280,10 +280,10 @@ page.figure(
 )
 
 # %% [markdown]
-# **Could these set-ups show an effect?** A comparison can fail only where there is *signal*: on the
+# **Could these set-ups show an effect?** A comparison can hold or fail only where there is *signal*: on the
 # validation weeks, a policy of Table 5.1 must beat the constant action by an interval above zero. In the
-# simulator we try only those that need no network. Without signal, a claim is inconclusive even if its
-# interval lies below zero. In the recorded runs, Turkey falls short of this. Its test years do show a
+# simulator we try only those that need no network. Without signal, a claim is inconclusive wherever its
+# interval lies. In the recorded runs, Turkey falls short of this. Its test years do show a
 # small gain from forecasting, but we do not let the weeks that judge a claim also vouch for it.
 
 # %% tags=["remove-input"]

@@ -62,7 +62,7 @@ def machine(tmp_path, monkeypatch):
 
     claims = [Claim(f"toy.{e.name}", "refold", "It is positive", "", "above") for e in experiments]
     monkeypatch.setattr(ledger, "ledgers", lambda: {"toy": Ledger("ORIGAMI", claims)})
-    monkeypatch.setattr(verdicts, "all_claims", lambda: {claim.id: claim for claim in claims})
+    monkeypatch.setattr(verdicts, "ledgers", ledger.ledgers)
     monkeypatch.setattr(Study, "report", lambda self: SimpleNamespace(evidence=evidence))
     monkeypatch.setattr(execution, "cpu_count", lambda: 1)
     monkeypatch.setattr(settings, "RECORDED", tmp_path / "record" / "trials")

@@ -8,7 +8,7 @@ import pytest
 from scipy import stats
 
 from refold.reporting import verdicts
-from refold.reporting.claims import Claim
+from refold.reporting.claims import Claim, Ledger
 from refold.reporting.effects_figure import effects_figure
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.verdict_tables import answer_table, deciding_digits
@@ -36,9 +36,11 @@ def claim(**fields):
         ({"negligible": 1}, 0.1, 0.9, ("holds", None, None)),
         ({}, 0, 0, ("inconclusive", "too_wide", None)),
         ({}, -np.inf, np.inf, ("inconclusive", "too_wide", None)),
-        (BELOW_8, 1, 7, ("holds", None, "smaller")),
-        (BELOW_8, 7, 9, ("inconclusive", "too_wide", "smaller")),
-        (BELOW_8, 8.1, 9, ("fails", "opposite", "smaller")),
+        (BELOW_8, 1, 7, ("holds", None, "larger")),
+        (BELOW_8, -2, -1, ("holds", None, "smaller")),
+        (BELOW_8, 0, 1, ("holds", None, "as_reported")),
+        (BELOW_8, 7, 9, ("inconclusive", "too_wide", "larger")),
+        (BELOW_8, 8.1, 9, ("fails", "opposite", "larger")),
     ],
 )
 def test_the_verdict_rule(fields, low, high, expected):
@@ -49,13 +51,13 @@ def test_the_verdict_rule(fields, low, high, expected):
     assert (record["verdict"], record["reason"], record["size"]) == expected
 
 
-def test_a_set_up_without_signal_cannot_fail_a_claim():
+def test_a_set_up_without_signal_decides_no_claim():
     def verdict(low, high):
         measured = Measurement("x", "a", "A", Interval(0, low, high, 3), has_signal=False)
         row = Verdict(claim(), "quick", "toy", measured)
         return row.verdict, row.reason
 
-    assert verdict(-2, -1) == ("inconclusive", "no_signal") and verdict(1, 2) == ("holds", None)
+    assert verdict(-2, -1) == verdict(1, 2) == ("inconclusive", "no_signal")
 
 
 def test_the_authors_comparison_in_a_control_of_ours_is_ours_and_has_no_figure_of_theirs():
@@ -69,11 +71,13 @@ def test_the_authors_comparison_in_a_control_of_ours_is_ours_and_has_no_figure_o
 
 
 def test_holms_correction_runs_over_one_claims_data_sets(monkeypatch):
-    monkeypatch.setattr(verdicts, "all_claims", lambda: {"x": claim(reported_on={"1": 5})})
+    stated = Ledger("ORIGAMI", [claim(reported_on={"1": 5})])
+    monkeypatch.setattr(verdicts, "ledgers", lambda: {"toy": stated})
     samples = [np.array([-1, -0.5, 0, 0.5, 1]) + shift for shift in (3, 1.1, 0)]
     strong, marginal, none = (stats.ttest_1samp(sample, 0).pvalue for sample in samples)
     assert strong < 0.05 / 3 and 0.05 / 2 < marginal < 0.05 < none
-    rows = judge([Measurement("x", str(k), "", interval(s)) for k, s in enumerate(samples)], "", "")
+    evidence = [Measurement("x", str(k), "", interval(s)) for k, s in enumerate(samples)]
+    rows = judge(evidence, "", "toy")
     assert [(row.verdict, row.survives_holm, row.reported) for row in rows] == [
         ("holds", True, None),
         ("holds", False, 5),

@@ -65,10 +65,11 @@ def test_a_step_of_the_order_is_counted_over_the_studies(chapter):
     assert first_step.mean == pytest.approx(np.mean((five < cells - 1e-9) & (ten < cells - 1e-9)))
 
 
-@pytest.mark.parametrize("counts", [{5: 3, 10: 20}, {5: 3, 10: 4}])
+@pytest.mark.parametrize("counts", [{5: 3, 10: 20}, {5: 3, 10: 4}, {5: 8, 10: 20}])
 def test_any_numbers_of_sets_are_judged_as_controls_of_ours(chapter, counts):
     frame = chapter.frame.query("part not in ('boxes', 'two_years', 'sweep')")
-    rows = judge(evidence(frame.assign(n_sets=frame["n_sets"].replace(counts))), "standard", "")
+    changed = frame.assign(n_sets=frame["n_sets"].replace(counts))
+    rows = judge(evidence(changed), "standard", "wildfire")
     rows = [row for row in rows if "beats_location_" in row.claim.id and "MODIS" in row.data]
     assert [(row.whose, row.reported) for row in rows] == [("refold", None)] * 2
     assert (

@@ -8,6 +8,7 @@ from typing import Literal
 import yaml
 from pydantic import ConfigDict, TypeAdapter, with_config
 
+from refold.files import UserError
 from refold.project import PACKAGE
 
 Paper = Literal["ORIGAMI", "RecourseNet"]
@@ -64,13 +65,34 @@ class Ledger:
 
 @cache
 def ledgers() -> dict[str, Ledger]:
-    """By the name of the study, for those that have claims."""
-    return {path.parent.name: _read(path) for path in sorted(PACKAGE.glob("studies/*/claims.yml"))}
+    """Return each study's ledger by the study's name. A study with no claims has none."""
+    return read_ledgers(PACKAGE / "studies")
+
+
+def read_ledgers(studies: Path) -> dict[str, Ledger]:
+    """Read each claims.yml in that folder's studies, and refuse an id that is stated twice."""
+    found = {path.parent.name: _read(path) for path in sorted(studies.glob("*/claims.yml"))}
+    owners: dict[str, str] = {}
+    for name, ledger in found.items():
+        for claim in ledger.claims:
+            if claim.id in owners:
+                raise UserError(
+                    f"{name}/claims.yml states {claim.id}, which {owners[claim.id]}/claims.yml "
+                    f"has stated already; give each claim an id of its own"
+                )
+            owners[claim.id] = name
+    return found
 
 
 def _read(path: Path) -> Ledger:
     ledger = TypeAdapter(Ledger).validate_python(yaml.safe_load(path.read_text(encoding="utf-8")))
     claims = [replace(claim, unit=claim.unit or ledger.unit) for claim in ledger.claims]
+    cited = {claim for finding in ledger.findings for claim in finding.rests_on}
+    if unknown := sorted(cited - {claim.id for claim in claims}):
+        raise UserError(
+            f"a finding in {path.parent.name}/claims.yml rests on {unknown[0]}, "
+            f"which that file does not state"
+        )
     return replace(ledger, claims=claims)
 
 

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import pandas as pd
 
+from refold.files import UserError
 from refold.reporting import frames
-from refold.reporting.claims import Finding, ledgers
+from refold.reporting.claims import Claim, Finding, ledgers
 from refold.reporting.verdicts import Verdict, is_supported, judge
 from refold.trials.runner import Results, stored
 from refold.trials.settings import Settings
@@ -40,19 +41,27 @@ class Chapter:
         whole = {name: part for name, part in self.plan.items() if self.results.keys() >= {*part}}
         return frames.tidy(whole, self.results)
 
+    @property
+    def has_recorded_plan(self) -> bool:
+        """Whether its trials are those that the book records: `standard`, with no parameter set."""
+        return self.profile == "standard" and self.plan == self.study.plan("standard")
+
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        if self.frame.empty or self.study.name not in ledgers():
+        """A row for each measurement. The whole recorded plan must measure every claim."""
+        name = self.study.name
+        if self.frame.empty or name not in ledgers():
             return []
-        return judge(self.study.report().evidence(self.frame), self.profile, self.study.name)
+        rows = judge(self.study.report().evidence(self.frame), self.profile, name)
+        if (lost := _unmeasured(name, rows)) and self.is_whole and self.has_recorded_plan:
+            raise UserError(f"{name}/claims.yml states {lost[0].id}, which nothing measures")
+        return rows
 
     @property
     def findings(self) -> list[Finding]:
         """They describe the recorded trials, and so are not made of any others."""
         ledger = ledgers().get(self.study.name)
-        if ledger is None or self.profile != "standard":
-            return []
-        if self.plan != self.study.plan("standard"):
+        if ledger is None or not self.has_recorded_plan:
             return []
         return [finding for finding in ledger.findings if is_supported(finding, self.verdicts)]
 
@@ -73,12 +82,15 @@ class Chapter:
 
 
 def verdicts(chapters: Sequence[Chapter]) -> list[Verdict]:
-    """Chapter by chapter. A claim that nothing measures is `not_run`."""
-    rows: dict[tuple[str, str | None], Verdict] = {}
-    measured = {row.claim.id for chapter in chapters for row in chapter.verdicts}
+    """Return every row, chapter by chapter. A claim whose trials are not at hand is `not_run`."""
+    rows = []
     for chapter in chapters:
-        ledger = ledgers().get(name := chapter.study.name)
-        unmeasured = [c for c in ledger.claims if c.id not in measured] if ledger else []
-        for row in chapter.verdicts + [Verdict(c, chapter.profile, name) for c in unmeasured]:
-            rows.setdefault((row.claim.id, row.data), row)  # two chapters may share a trial
-    return list(rows.values())
+        name, judged = chapter.study.name, chapter.verdicts
+        rows += judged + [Verdict(c, chapter.profile, name) for c in _unmeasured(name, judged)]
+    return rows
+
+
+def _unmeasured(chapter: str, rows: list[Verdict]) -> list[Claim]:
+    stated = ledgers()[chapter].claims if chapter in ledgers() else []
+    measured = {row.claim.id for row in rows}
+    return [claim for claim in stated if claim.id not in measured]

@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
-from refold.reporting.claims import Claim, Finding, all_claims
+from refold.files import UserError
+from refold.reporting.claims import Claim, Finding, ledgers
 from refold.reporting.statistics import Interval, survive_holm
 
 
@@ -69,10 +70,10 @@ class Verdict:
             return None
         least, most = self._leads(self.measurement.interval)
         band = self.claim.negligible or 0
-        if least > 0:
-            return None
         if not self.measurement.has_signal:
             return "no_signal"
+        if least > 0:
+            return None
         if most < 0:
             no_effect = self.claim.no_effect
             return "opposite" if no_effect is None or most < self._lead(no_effect) else "short"
@@ -80,16 +81,18 @@ class Verdict:
 
     @property
     def size(self) -> str | None:
-        """Where the effect lies against the paper's, if they are on one scale."""
+        """Whether our number is smaller or larger than the paper's, if they are on one scale."""
         if self.measured is None or self.reported is None or not self.claim.same_scale:
             return None
-        (least, most), theirs = self._leads(self.measured), self._lead(self.reported)
-        return "smaller" if most < theirs else "larger" if least > theirs else "as_reported"
+        if self.reported_inside:
+            return "as_reported"
+        return "smaller" if self.measured.high < self.reported else "larger"
 
     @property
     def rules_out_papers_effect(self) -> bool:
         """An interval that holds zero but lies short of the paper's figure is a result too."""
-        return self.reason == "too_wide" and self.size == "smaller"
+        short = "smaller" if self.claim.side == "above" else "larger"
+        return self.reason == "too_wide" and self.size == short
 
     @property
     def reported_inside(self) -> bool | None:
@@ -106,15 +109,24 @@ class Verdict:
 
 
 def judge(evidence: Iterable[Measurement], profile: str, chapter: str) -> list[Verdict]:
-    """A row for each measurement of a stated claim, in the order of the claims."""
-    measurements = list(evidence)
-    return [
-        row
-        for claim in all_claims().values()
-        for row in _corrected(
-            [Verdict(claim, profile, chapter, m) for m in measurements if m.claim == claim.id]
-        )
-    ]
+    """Return a row for each measurement, in the order of the chapter's claims.
+
+    Raises:
+        UserError: If the chapter does not state a measured claim, or measures one twice on the
+            same data set.
+    """
+    families: dict[str, list[Verdict]] = {}
+    claims = {claim.id: claim for claim in ledgers()[chapter].claims}
+    for measurement in evidence:
+        if measurement.claim not in claims:
+            raise UserError(
+                f"{chapter} measures {measurement.claim}, which its claims.yml does not state"
+            )
+        family = families.setdefault(measurement.claim, [])
+        if any(row.data_id == measurement.data_id for row in family):
+            raise UserError(f"{chapter} measures {measurement.claim} twice on {measurement.data}")
+        family.append(Verdict(claims[measurement.claim], profile, chapter, measurement))
+    return [row for claim in claims for row in _corrected(families.get(claim, []))]
 
 
 def _corrected(family: list[Verdict]) -> list[Verdict]:

@@ -21,10 +21,7 @@ if TYPE_CHECKING:
 
 benchmarks = tables.benchmarks
 
-_CLAIMS = {
-    "synthetic": ("retaking_helps", "trigger_beats_score", *MODULES),
-    "planted": (*CONTROLS,),
-}
+_ON_SYNTHETIC = ("retaking_helps", "trigger_beats_score", *MODULES)
 _TITLES = {
     "greedy_beats_full_at_equal_epochs": "Greedy over all views, as long (our control)",
     "recommender_beats_constant": "Recommender over constant",
@@ -43,15 +40,21 @@ def of_the_method(frame: pd.DataFrame) -> pd.DataFrame:
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
     found = []
     for part, rows in by_part(frame).items():
-        if part != "propositions":
-            found += measurements(rows, _CLAIMS.get(part, MODULES))
-            continue
-        for proposition, claim in _PROPOSITIONS.items():
-            cases = setting(rows, "cases") * (seeds := rows["seed"].nunique())
-            broken = round(cases * values(rows, "broken", method=proposition).mean())
-            share = count_interval(broken, cases, seeds)
-            found.append(Measurement(claim, "generated", "random logistic problems", share))
+        if part == "propositions":
+            found += [_share_broken(rows, proposition) for proposition in _PROPOSITIONS]
+        elif part == "planted":
+            found += measurements(rows, CONTROLS)
+        else:
+            claims = _ON_SYNTHETIC if part == "synthetic" else MODULES
+            found += measurements(rows, claims, prefix="toy_tasks")
     return found
+
+
+def _share_broken(rows: pd.DataFrame, proposition: str) -> Measurement:
+    cases = setting(rows, "cases") * (seeds := rows["seed"].nunique())
+    broken = round(cases * values(rows, "broken", method=proposition).mean())
+    share = count_interval(broken, cases, seeds)
+    return Measurement(_PROPOSITIONS[proposition], "generated", "random logistic problems", share)
 
 
 def scale(frame: pd.DataFrame) -> str:

@@ -19,7 +19,7 @@ claims:
     reported_on: {
       large: 0.093, large_sgd: 0.093, large_frozen: 0.093, small: 0.144, small_sgd: 0.144,
       speech: 0.31, speech_sgd: 0.31, commands: 0.31, commands_sgd: 0.31,
-      skin: 0.14, skin_sgd: 0.14, skin_frozen: 0.14, synthetic: 0.233}
+      skin: 0.14, skin_sgd: 0.14, skin_frozen: 0.14}
   - id: recourse.greedy_beats_full
     picture: is-it-the-extra-training
     why: >-
@@ -75,14 +75,14 @@ claims:
     statement: The recommender beats a constant setting
     test: >-
       The greedy classifier's accuracy at full recourse, with the recommender less with the setting
-      that is most accurate in training. δ is chosen on validation objects. Our controls and the
-      chapter on the method take it from our reading of the paper's rule
+      that is most accurate in training. δ is chosen on validation objects. Our controls take it
+      from our reading of the paper's rule
     side: above
     negligible: 0.01
     reported_on: {
       large: 0.034, large_sgd: 0.034, large_frozen: 0.034, small: 0.06, small_sgd: 0.06,
       speech: 0.085, speech_sgd: 0.085, commands: 0.085, commands_sgd: 0.085,
-      skin: 0.08, skin_sgd: 0.08, skin_frozen: 0.08, synthetic: 0.034}
+      skin: 0.08, skin_sgd: 0.08, skin_frozen: 0.08}
   - id: recourse.recommender_at_delta_zero_beats_constant
     whose: refold
     post_hoc: true
@@ -105,7 +105,7 @@ claims:
     test: Accuracy at full recourse, with the best constant setting less with the best of five values of δ
     side: above
     negligible: 0.01
-  # This has no band, since the paper's own lead on the synthetic task would lie inside it.
+  # This has no band, since the same test has none on the synthetic task.
   - id: recourse.trigger_beats_score
     why: >-
       Score is given the baseline classifier, so this lead is greedy training's, and is there before any
@@ -119,7 +119,7 @@ claims:
     reported_on: {
       large: 0.0665, large_sgd: 0.0665, large_frozen: 0.0665, small: 0.1143, small_sgd: 0.1143,
       speech: 0.1075, speech_sgd: 0.1075, commands: 0.1075, commands_sgd: 0.1075,
-      skin: 0.1225, skin_sgd: 0.1225, skin_frozen: 0.1225, synthetic: 0.0025}
+      skin: 0.1225, skin_sgd: 0.1225, skin_frozen: 0.1225}
   - id: recourse.trigger_beats_confidence
     whose: refold
     statement: The trigger beats confidence on the same classifier

@@ -216,6 +216,13 @@ claims:
     test: Test loss of ORIGAMI (5) less that of acting as if last week's largest fire stayed put
     side: above
     negligible: 0.01
+  - id: wildfire.last_week_beats_origami_10
+    whose: refold
+    post_hoc: true
+    statement: Last week's cell loses less than ORIGAMI (10)
+    test: Test loss of ORIGAMI (10) less that of acting as if last week's largest fire stayed put
+    side: above
+    negligible: 0.01
   - id: wildfire.last_week_beats_location
     whose: refold
     post_hoc: true

@@ -123,7 +123,7 @@ def _takes_one_action(task: Comparison) -> list[Measurement]:
     origami = task.policies("vertex")[0]
     took = task.took_action(origami)
     share = share_of_weeks(took[:, took.sum(axis=(0, 2)).argmax()])
-    return _for_set_count(task, origami, _shares(task, {"takes_one_action": share}))
+    return _for_set_count(task, origami, _shares(task, {"takes_one_action": share}), counts=(5,))
 
 
 def _with_little_data(task: Comparison) -> list[Measurement]:
@@ -161,12 +161,17 @@ def _shares(task: Comparison, found: dict[str, Interval]) -> list[Measurement]:
     return [Measurement(f"wildfire.{claim}", task.id, task.title, x) for claim, x in found.items()]
 
 
-def _for_set_count(task: Comparison, origami: Policy, rows: list[Measurement]) -> list[Measurement]:
-    """The claims are stated for the paper's numbers of sets. Any other number is judged under the
-    claim for the nearest of those, as a control of ours."""
+def _for_set_count(
+    task: Comparison,
+    origami: Policy,
+    rows: list[Measurement],
+    counts: tuple[int, ...] = MapConfig.set_counts,
+) -> list[Measurement]:
+    """The claims are stated for the numbers of sets in `counts`. Any other number is judged under
+    the claim for the nearest of those, as a control of ours."""
 
     def stated_count(policy: Policy) -> int:
-        return min(MapConfig.set_counts, key=lambda count: abs(count - (policy.n_sets or 0)))
+        return min(counts, key=lambda count: abs(count - (policy.n_sets or 0)))
 
     stated = stated_count(origami)
     rows = [replace(row, claim=f"{row.claim}_{stated}") for row in rows]

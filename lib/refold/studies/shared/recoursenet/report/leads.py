@@ -136,12 +136,13 @@ def _signal_gain(rows: pd.DataFrame, recommender: str) -> Interval:
 
 
 def measurements(
-    rows: pd.DataFrame, claims: Iterable[str], is_control: bool = False
+    rows: pd.DataFrame, claims: Iterable[str], is_control: bool = False, prefix: str = "recourse"
 ) -> list[Measurement]:
-    """The data's id is that of the part, which tells apart the parts that share their meshes."""
+    """Measure each claim, whose id is PREFIX.CLAIM, on one part's rows. The data's id is that of
+    the part, which tells apart the parts that share their meshes."""
     part, data, signal = setting(rows, "part"), described(rows), has_signal(rows)
     return [
-        Measurement(f"recourse.{claim}", part, data, found, signal, is_control)
+        Measurement(f"{prefix}.{claim}", part, data, found, signal, is_control)
         for claim in claims
         if (found := lead(rows, claim))
     ]

@@ -51,7 +51,7 @@ def leads_table(frame: pd.DataFrame, verdicts: list[Verdict], titles: Mapping[st
     """A column for each claim in `titles`, with its verdict and its lead in points on each part."""
     parts, found = list(frame["part"].unique()), {}
     for row in verdicts:
-        claim = row.claim.id.removeprefix("recourse.")
+        claim = row.claim.id.partition(".")[2]
         if (claim := CONTROLS.get(claim, claim)) in titles and row.data_id in parts:
             found[row.data_id, claim] = row
     lines, numbers = [], []

@@ -1,10 +1,5 @@
-"""`refold run`, and `refold import` for what it made on a machine with no git."""
+"""`refold run`."""
 
-import json
-import os
-import shutil
-import subprocess
-import sys
 import time
 from dataclasses import replace
 
@@ -12,10 +7,9 @@ import pytest
 
 import toy
 from refold.commands.run import in_order_of_worth, selected
-from refold.project import ROOT
-from refold.trials import execution, provenance, recording, store
+from refold.trials import execution
 from refold.trials.runner import run_trials
-from refold.trials.trial import OutOfTime, trials_of
+from refold.trials.trial import OutOfTime
 
 
 @pytest.fixture
@@ -103,60 +97,3 @@ def test_a_trial_pauses_at_its_checkpoint_and_no_other_starts(run, study):
     assert [result.metrics["resumed"] for result in results] == [False, True, False]
     assert all(result.provenance["seconds"] >= 500 for result in results)
     assert not list(run.checkpoint_dir.rglob("*.safetensors"))
-
-
-@pytest.fixture
-def clone(tmp_path, monkeypatch):
-    """A repository of one commit, which holds the library's code and stands for this one."""
-    root = tmp_path / "clone"
-    shutil.copytree(ROOT / "lib", root / "lib", ignore=shutil.ignore_patterns("__pycache__"))
-    for name in (".gitattributes", ".git_archival.txt"):
-        shutil.copy(ROOT / name, root)
-    (root / ".git_archival.txt").write_text("commit: $Format:%H$")
-    author = ["-c", "user.name=test", "-c", "user.email=test@example.invalid"]
-    for words in (["init", "-q"], ["add", "."], [*author, "commit", "-qm", "first"]):
-        subprocess.run(["git", *words], cwd=root, check=True)
-    monkeypatch.setattr(provenance, "ROOT", root)
-    monkeypatch.setattr(provenance, "PACKAGE", root / "lib" / "refold")
-    return root
-
-
-@pytest.mark.slow
-def test_an_archive_knows_its_commit_and_its_code(clone, tmp_path):
-    subprocess.run(["git", "archive", "-o", tmp_path / "refold.tar", "HEAD"], cwd=clone, check=True)
-    shutil.unpack_archive(tmp_path / "refold.tar", tmp_path / "node")
-    code = "import json, refold.trials.provenance as p; print(json.dumps(p.of_the_code()))"
-    environment = os.environ | {"PYTHONPATH": str(tmp_path / "node" / "lib")}
-    made = json.loads(subprocess.check_output([sys.executable, "-c", code], env=environment))
-    assert made["commit"] == provenance.code_state()["commit"] and made["clean"] is None
-    assert provenance.commit_with(made["code"], made["commit"]) == made["commit"]
-
-
-def test_only_whole_results_of_the_books_trials_and_committed_code_are_imported(clone, run, study):
-    good, edited, damaged, dirty = trials_of(toy.STUDY.plan("standard"))
-    foreign = toy.trials(scale=7)[0]
-    results = run_trials([good, edited, damaged, dirty, foreign], run)
-    hardware = {"cpu": "a CPU", "gpu": "A card", "device": "cuda"}
-    on_node = {"commit": None, "clean": None, "hardware": hardware}
-    changes = {edited: {"code": "other"}, dirty: {"clean": False}}
-    paths = {
-        trial: store.write(
-            replace(result, provenance=result.provenance | on_node | changes.get(trial, {})),
-            run.results_dir,
-        )
-        for trial, result in results.items()
-    }
-    paths[damaged].write_text(paths[damaged].read_text().replace("A card", "Another"))
-
-    def imported():
-        findings = recording.import_results(run.results_dir.parent, [toy.STUDY], run)
-        return {finding.path: f"{finding.status}: {finding.detail}" for finding in findings}
-
-    told = imported()
-    assert told[paths[good]] == "ok: run on A card"
-    assert "not that of a commit" in told[paths[edited]] and "failed" in told[paths[dirty]]
-    assert "checksum" in told[paths[damaged]] and "no chapter has" in told[paths[foreign]]
-    (path,) = store.result_files(run.recorded_dir)
-    made = store.read(path, "recorded").provenance
-    assert (made["commit"], made["clean"]) == (provenance.code_state()["commit"], True)
-    assert imported()[paths[good]] == "skipped: it is recorded already"

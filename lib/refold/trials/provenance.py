@@ -11,6 +11,7 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path, PurePosixPath
 from typing import Any
 
+from refold.files import UserError
 from refold.project import INSTALLED, PACKAGE, ROOT, install_record
 from refold.trials.identity import digest
 
@@ -43,6 +44,11 @@ def code_state() -> dict[str, Any]:
     return {"commit": commit, "clean": not changes}
 
 
+def require_a_clone() -> None:
+    if INSTALLED or code_state()["clean"] is None:
+        raise UserError("results are recorded in a git clone of the repository, and this is none")
+
+
 def _archived_commit() -> str | None:
     text = _ARCHIVED_COMMIT.read_text() if _ARCHIVED_COMMIT.exists() else ""
     return found[0] if (found := re.search(r"\b[0-9a-f]{40}\b", text)) else None
@@ -55,12 +61,12 @@ def code_digest() -> str:
     return digest({str(name): _blob_id(PACKAGE / name) for name in names if _is_code(name)})
 
 
-def commit_with(code: str, claimed: str | None) -> str | None:
-    """The latest commit of this checkout's history whose library has that digest.
+def commit_with(code: str, claimed: str | None, revision: str = "HEAD") -> str | None:
+    """Return the latest commit in the history of `revision` whose library has that digest.
 
     Only `claimed` is tried, if it is given.
     """
-    history = _git("rev-list", "HEAD").split()
+    history = _git("rev-list", revision).split()
     candidates = history if claimed is None else [c for c in history if c == claimed]
     return next((commit for commit in candidates if _digest_at(commit) == code), None)
 
@@ -100,6 +106,11 @@ def environment(device: str) -> dict[str, Any]:
 
         hardware["gpu"] = torch.cuda.get_device_name(device)
     return {"versions": versions, "hardware": hardware}
+
+
+def machine(provenance: dict[str, Any]) -> str:
+    """Return the name of the card that computed a result, or else of the processor."""
+    return provenance["hardware"].get("gpu", provenance["hardware"]["cpu"])
 
 
 def _git(*arguments: str) -> str:

@@ -15,6 +15,14 @@ if "REFOLD_DATA" in os.environ:
 _DATA = os.environ.get("REFOLD_TEST_DATA")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def own_folder_of_checksums(tmp_path_factory):
+    """So that a checksum which an earlier run remembered cannot hide a change in a reader."""
+    from refold.datasets import sources  # here, so that NumPy loads under the limit on threads
+
+    sources.REMEMBERED = tmp_path_factory.mktemp("checksums")
+
+
 @pytest.fixture(scope="session")
 def real_data():
     if _DATA is None:

@@ -11,6 +11,8 @@ modelnet10:
   credit: >-
     Wu et al. (2015); labelled by Mechanical Turk workers; copy from github.com/DilumFernando/Test
   reduction: The 1,839 meshes of objects/modelnet10.txt, unchanged, mostly under 5,000 faces
+  reader: refold.datasets.recourse.shapes:modelnet_content
+  content: 16a2c892cf51549fa5cbb5134e7f12c8a5fb9e794011d2a7716c26eee7d65816
   sha256: a756b3734dc175df54e31b33966252f1ca128e59da9061e261b0cf18350f6ebb
 shapenet:
   title: ShapeNet meshes, with a folder for each class that you want and one in it for each object
@@ -34,6 +36,9 @@ speech_commands:
     repositories (thegtagamer/PICO-tinyML-benchmark, hamzaehsan97/Speech_Recognition_CNN,
     GalMarcovich/ex4-ml, chaeyoung-lee/wids_tutorial)
   reduction: The 3,000 clips of objects/speech_commands.txt, from v0.01 and v0.02, re-encoded as Opus
+  lossy: true
+  reader: refold.datasets.recourse.speech:content
+  content: 8d61c4d24b27901f0d92890d924781d3cd63ccf83fa1de59da9ca52f89954a66
   sha256: 07f7812bc2ef74eb394e134dc9c3b1611332f8fd9f9a35b9e9785805eaf7b818
 ham10000_images:
   title: HAM10000 dermatoscopic images, both parts
@@ -48,6 +53,9 @@ ham10000_images:
     Tschandl, Rosendahl and Kittler (2018); diagnosed by pathologists and dermatologists;
     copy from github.com/mmalek06/bounding-box-detection-ham1000
   reduction: The 2,584 images of objects/ham10000.txt, reduced to 128 x 96 pixels
+  lossy: true
+  reader: refold.datasets.recourse.photographs:skin_content
+  content: 9770850ff1f2c785f1b3992cc85111ca806e313e104ca611f5003401beada780
   sha256: d067aebfaf3bcef2452d9cbc2d58f61c04ae1a7f58a3d76333349d72962e9bf1
 ham10000_metadata:
   title: HAM10000 metadata
@@ -59,4 +67,6 @@ ham10000_metadata:
   terms: *ham_terms
   credit: *ham_credit
   reduction: The rows of those images
+  reader: refold.datasets.recourse.photographs:metadata_content
+  content: 51f89cdf6482d9bee2764b62e3c51a4151c7436ef2d96a3f229d88adc924b144
   sha256: b62c34fec8bb860233390f085b1f4bdfe9962d06f23aef0a26d2c9c893f2ebdb

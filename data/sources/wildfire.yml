@@ -1,3 +1,38 @@
+fires_modis:
+  title: Weekly MODIS fire counts of the Sierra Nevada, and its landscape, on the paper's grid
+  derived_from: [modis, elevation, land_cover, road_nodes, road_edges]
+  shipped: true
+  size: 0.1 MB
+  terms: &derived_terms Those of the sources that it is derived from
+  credit: &derived_credit The makers of the sources that it is derived from
+  reader: refold.datasets.wildfire.builder:modis_content
+  content: 03d725ac185c0298e1da107ab868b0973a5f10607d4b4afc8dcaa7365c93c8ff
+fires_ignitions:
+  title: Weekly counts of Forest Service ignitions, and the landscape, on the paper's grid
+  derived_from: [ignitions, elevation, land_cover, road_nodes, road_edges]
+  shipped: true
+  size: 0.1 MB
+  terms: *derived_terms
+  credit: *derived_credit
+  reader: refold.datasets.wildfire.builder:ignitions_content
+  content: 575c4c5d8986a7f3e7c16b6781031ecc7a120bf8158e1f8da76f637a84a3bf14
+fires_turkey:
+  title: Weekly MODIS fire counts of Turkey, and its landscape, on twelve grids of the paper's size
+  derived_from: [modis_turkey, elevation_turkey, land_cover_turkey]
+  shipped: true
+  size: 1 MB
+  terms: *derived_terms
+  credit: *derived_credit
+  reader: refold.datasets.wildfire.builder:turkey_content
+  content: f7f8331c028405d23eeda878e2e4cf508eb9a48f2d8b87df33c2278bca60c8be
+fires_viirs:
+  title: Weekly VIIRS fire counts, weather and landscape, on the paper's grid
+  derived_from: [viirs, era5, landfire]
+  size: that of its sources
+  terms: *derived_terms
+  credit: *derived_credit
+  reader: refold.datasets.wildfire.builder:viirs_content
+
 modis:
   title: NASA FIRMS MODIS Collection 6 fire detections, California, 2003 to 2018
   files: ["wildfire/modis*.csv", "wildfire/modis*.csv.gz", "wildfire/fire_archive_M*.csv"]

@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import re
 import tarfile
 import threading
 import zipfile
@@ -17,9 +18,11 @@ import pytest
 from PIL import Image
 
 from refold.datasets import archives, downloads, sources
+from refold.studies import catalog
+from refold.trials.trial import trials_of
 
 TABLE = b"latitude,longitude\n" + b"37,-120\n" * 99
-ESCAPES = ("../../escaped.off", "bed_0001.off")
+ESCAPES = ("../../escaped.off", "unlisted.off")
 
 
 def zipped():
@@ -95,7 +98,7 @@ def server(monkeypatch):
 
 @pytest.fixture
 def fetch(command, server, monkeypatch):
-    for name in ("modelnet10", "speech_commands"):
+    for name in ("modelnet10", "speech_commands", "cifar100_test"):
         source, expected = sources.manifest()[name], hashlib.sha256(WHOLE[name]).hexdigest()
         sums = dict.fromkeys(source.download_sha256, expected)
         monkeypatch.setitem(sources.manifest(), name, replace(source, download_sha256=sums))
@@ -118,6 +121,29 @@ def test_the_list_gives_size_terms_and_presence(command, fetch):
     assert "modelnet10: present" in listing and "shapenet: missing" in listing
     assert all(s.size in listing and s.terms in listing for s in sources.manifest().values())
     assert "not tried them live" in listing
+
+
+def test_the_list_says_how_many_recorded_trials_each_source_verifies(command):
+    planned = {t for study in catalog.chosen() for t in trials_of(study.plan("standard"))}
+    real = [set(trial.config.sources()) for trial in planned if trial.config.sources()]
+    entries = dict(re.findall(r"^(\w+): .*?Verifies: (.*?)$", command("data").stdout, re.M | re.S))
+    bikes, photos = (sum(name in names for names in real) for name in ("bike_sharing", "eth80"))
+    assert entries["bike_sharing"] == f"{bikes} recorded trials, exactly"
+    assert entries["eth80"].startswith(f"{photos} recorded trials, within their intervals")
+    exact = [not any(sources.manifest()[name].lossy for name in names) for names in real]
+    assert np.mean(exact) >= 0.9
+
+
+def test_a_download_with_other_bytes_is_accepted_if_it_decodes_to_the_recorded_data(
+    fetch, monkeypatch, tmp_path_factory
+):
+    (original := tmp_path_factory.mktemp("copy") / "test.parquet").write_bytes(parquet())
+    content = sources.decoded_content("cifar100_test", [original])
+    recorded = replace(sources.manifest()["cifar100_test"], content=content)
+    monkeypatch.setitem(sources.manifest(), "cifar100_test", recorded)
+    pq.write_table(pq.read_table(original), compressed := io.BytesIO(), compression="gzip")
+    result = fetch("cifar100_test", compressed.getvalue())
+    assert result.exit_code == 0 and "is that of the recorded trials" in result.stdout
 
 
 def test_every_download_lands_where_its_reader_looks():
@@ -209,14 +235,14 @@ def test_half_of_a_download_is_not_the_source_and_resumes(command, fetch):
 def test_an_archive_reaches_nothing_outside_its_folder(fetch, name):
     assert fetch(name, WHOLE[name]).exit_code == 0
     (archive,) = files()
-    assert set(archives.contents([archive], lambda path: path.stem)) == {"escaped", "bed_0001"}
+    assert set(archives.contents([archive], lambda path: path.stem)) == {"escaped", "unlisted"}
     assert files() == [archive]
 
 
 def test_a_users_own_copy_is_checked_and_never_replaced(fetch):
     (own := Path("a/b/data/modelnet10/mine.zip")).parent.mkdir(parents=True)
     own.write_bytes(zipped())
-    assert "your own copy" in fetch("modelnet10").stdout and files() == [own]
+    assert "differs from that of the recorded" in fetch("modelnet10").stdout and files() == [own]
     own.write_bytes(zipped()[:-30])
     assert "mine.zip is damaged" in fetch("modelnet10").stderr and files() == [own]
 
@@ -230,4 +256,4 @@ def test_what_cannot_be_downloaded_says_how_to_get_it(fetch):
 def test_our_copies_pass_their_checks(command, real_data):
     for name in ("ham10000", "modelnet10", "road", "modis"):
         result = command("data", name, "--data", real_data, "--mirror", "unused")
-        assert result.exit_code == 0 and "your own copy" not in result.stdout
+        assert result.exit_code == 0 and "differs from" not in result.stdout

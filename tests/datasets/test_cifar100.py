@@ -1,35 +1,35 @@
-from io import BytesIO
-
 import numpy as np
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-from PIL import Image
 
+from cifar_files import PIXELS, png, write
 from refold.datasets import cifar100, sources
 from refold.files import UserError
-
-PIXELS = np.random.default_rng(0).integers(256, size=(2, 100, 32, 32, 3), dtype=np.uint8)
-
-
-def png(pixels):
-    Image.fromarray(pixels).save(buffer := BytesIO(), "png")
-    return buffer.getvalue()
-
-
-def write(path, pixels, labels=range(100), first=None, label_column="fine_label"):
-    images = [{"bytes": png(image), "path": None} for image in pixels]
-    images[0]["bytes"] = first or images[0]["bytes"]
-    pq.write_table(pa.table({"img": images, label_column: list(labels)}), path)
-    return path
 
 
 def test_shards_are_read_losslessly_less_the_images_in_both_splits(tmp_path):
     train, test = PIXELS
     shards = [write(tmp_path / "a", train), write(tmp_path / "b", test[[7]], [3])]
-    images = cifar100.read(shards, [write(tmp_path / "test", test)])
+    images = cifar100.read(shards, [write(tmp_path / "test", test)], in_file_order=True)
     assert np.array_equal(images.train.pixels, train) and np.array_equal(images.test.pixels, test)
     assert images.train.labels.tolist() == list(range(100))
+
+
+def test_rows_and_shards_do_not_matter_but_one_pixel_or_label_does(tmp_path):
+    def identity_and_images(name, *shards):
+        (folder := tmp_path / name / "cifar100").mkdir(parents=True)
+        paths = [write(folder / f"train-{k}.parquet", *shard) for k, shard in enumerate(shards)]
+        train = cifar100.read(paths, [write(tmp_path / "test", PIXELS[1])]).train
+        identity = sources.identity(["cifar100_train"], folder.parent)
+        return identity, train.pixels.tobytes(), train.labels.tolist()
+
+    pixels, labels, order = PIXELS[0], np.arange(100), np.random.default_rng(0).permutation(100)
+    plain = identity_and_images("plain", (pixels, labels))
+    halves = [(pixels[rows], labels[rows]) for rows in np.split(order, 2)]
+    assert identity_and_images("shuffled", *halves) == plain
+    changed = pixels.copy()
+    changed[5, 6, 7, 1] ^= 1
+    assert identity_and_images("pixel", (changed, labels))[0] != plain[0]
+    assert identity_and_images("labels", (pixels, [1, 0, *labels[2:]]))[0] != plain[0]
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_requests_keep_their_splits_and_domains(tmp_path):
     requests = read_requests(tmp_path, json.dumps(REQUESTS, ensure_ascii=False))
     assert requests.domain_of == {"balance": "banking", "visa": "travel"}
     assert list(requests.splits) == ["train", "val", "test"]
-    assert requests.splits["train"][1] == ("may I go to Perú", "visa")
+    assert sorted(requests.splits["train"]) == sorted(map(tuple, REQUESTS["train"]))
 
 
 @pytest.mark.parametrize(

@@ -1,5 +1,6 @@
 """Weekly records: the right target, and no input from the week predicted or later."""
 
+import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -8,7 +9,7 @@ import pytest
 
 from refold.datasets import sources
 from refold.datasets.wildfire import builder
-from refold.datasets.wildfire.fires import by_week, whole_weeks
+from refold.datasets.wildfire.fires import by_week, read_ignitions, whole_weeks
 from refold.datasets.wildfire.grid import Grid
 from refold.datasets.wildfire.record import FireRecord
 from refold.files import UserError
@@ -58,8 +59,8 @@ def test_no_input_depends_on_the_week_predicted_or_later():
     assert not np.array_equal(inputs(week - 1), before)
 
 
-def test_final_sizes_and_later_land_cover_are_no_inputs(real_data):
-    record = builder.load("ignitions", real_data)
+def test_final_sizes_and_later_land_cover_are_no_inputs():
+    record = builder.load("ignitions", None)
     weeks = record.target_weeks("test")
     layers = {name: x[::-1] if "vegetation" in name else x for name, x in record.layers.items()}
     fires = replace(record.fires, magnitude=record.fires.magnitude + 5)
@@ -67,8 +68,8 @@ def test_final_sizes_and_later_land_cover_are_no_inputs(real_data):
     assert np.array_equal(changed.inputs(weeks), record.inputs(weeks))
 
 
-def test_the_real_record_shows_the_rim_fire_and_splits_by_time(real_data):
-    record = builder.load("modis", real_data)
+def test_the_real_record_shows_the_rim_fire_and_splits_by_time():
+    record = builder.load("modis", None)
     week = record.fires.magnitude.sum(axis=(1, 2)).argmax()
     row, column = divmod(record.fires.largest[week], 40)
     latitudes, longitudes = Grid().centres()
@@ -81,7 +82,7 @@ def test_the_real_record_shows_the_rim_fire_and_splits_by_time(real_data):
 @pytest.mark.slow
 def test_turkeys_boxes_share_out_its_fires(real_data):
     (path,) = (real_data / "wildfire_turkey").glob("modis*")
-    boxes = [builder.load("turkey", real_data, box=box) for box in range(12)]
+    boxes = [builder.load("turkey", None, box=box) for box in range(12)]
     first, last = map(str, (boxes[0].weeks[0], boxes[0].weeks[-1] + 6))
     inside = "type == 0 and 36 < latitude <= 42 and 26 <= longitude < 44"
     fires = pd.read_csv(path).query(inside)["acq_date"].between(first, last).sum()
@@ -118,7 +119,48 @@ def test_missing_data_says_what_where_and_how_large(tmp_path):
         assert part in str(error.value)
 
 
-def test_the_manifest_describes_the_real_files(real_data):
-    names = tuple(name for name, source in sources.manifest().items() if source.sha256)
-    assert all(sources.locate(names, real_data).values())
-    assert sources.identity(names, real_data) == sources.identity(names, None)
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["modis", "ignitions", "turkey"])
+def test_the_shipped_arrays_are_what_the_code_derives(name, real_data):
+    derived = builder.derived(name, real_data)
+    with np.load(builder.SHIPPED / f"{name}.npz") as shipped:
+        assert list(shipped) == list(derived)
+        for key, array in derived.items():
+            np.testing.assert_allclose(shipped[key], array, rtol=1e-9, atol=1e-9)
+
+
+def test_a_changed_number_in_a_shipped_record_is_refused(tmp_path, monkeypatch):
+    arrays = dict(np.load(builder.SHIPPED / "modis.npz"))
+    arrays["0/fires/count"][7] += 1
+    np.savez(tmp_path / "modis.npz", **arrays)
+    monkeypatch.setattr(builder, "SHIPPED", tmp_path)
+    with pytest.raises(UserError, match="is not the record that data/sources describes"):
+        builder.load("modis", tmp_path)
+
+
+@pytest.mark.slow
+def test_a_users_own_fires_replace_the_shipped_ones_only_if_they_differ(real_data, tmp_path):
+    (folder := tmp_path / "wildfire").mkdir()
+    for path in (real_data / "wildfire").iterdir():
+        shutil.copyfile(path, folder / path.name)
+    (original,) = folder.glob("modis*")
+    detections = pd.read_csv(original).sample(frac=1, random_state=0)
+    original.unlink()
+
+    def identity_and_count(table):
+        table.to_csv(folder / "modis.csv", index=False)
+        count = builder.load("modis", tmp_path).fires.count.sum()
+        return sources.identity(["fires_modis"], tmp_path), count
+
+    shipped = sources.identity(["fires_modis"], None), builder.load("modis", None).fires.count.sum()
+    assert identity_and_count(detections) == shipped
+    identity, count = identity_and_count(detections[:10_000])
+    assert identity != shipped[0] and count < shipped[1]
+
+
+@pytest.mark.parametrize("date", ["2453403.5", "2005-02-02"])
+def test_an_ignitions_date_may_be_julian(tmp_path, date):
+    (path := tmp_path / "fpa_fod.csv").write_text(
+        f"DISCOVERY_DATE,FIRE_SIZE,LATITUDE,LONGITUDE\n{date},0.1,38.5,-120.4\n"
+    )
+    assert read_ignitions(path)["date"].tolist() == [pd.Timestamp("2005-02-02")]

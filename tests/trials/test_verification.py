@@ -61,15 +61,23 @@ def test_a_forged_result_with_a_valid_checksum_is_caught_by_the_rerun(run, path)
     assert status == "failed" and "prefix[0] was recorded as" in detail
 
 
-def test_a_forged_result_on_real_data_is_caught(run, real_data):
+def test_a_forged_result_on_real_fires_is_caught_with_no_data_folder(run):
     result = store.read(copied(WILDFIRE.plan("standard")["controls"][0], run), "recorded")
-    assert statuses(run) == [("skipped", "it needs --data")]
-    run = replace(run, data_dir=real_data)
     assert statuses(run) == [("ok", "reproduced")]
     result.metrics["constant"]["loss"][3] += 0.001
     store.write(result, run.recorded_dir)
     ((status, detail),) = statuses(run)
     assert status == "failed" and "constant.loss[3]" in detail
+
+
+def test_a_trial_whose_data_is_missing_is_listed_and_the_others_run(run, path, tmp_path):
+    decisions = replace(catalog.study("decisions"), checks=[])
+    copied(decisions.plan("standard")["folds"][0], run)
+    findings = verify([WILDFIRE, decisions], replace(run, data_dir=tmp_path))
+    assert [(finding.status, finding.detail) for finding in findings] == [
+        ("skipped", "it needs bike_sharing; see `refold data`"),
+        ("ok", "reproduced"),
+    ]
 
 
 def test_a_result_that_no_study_has_is_stale(run, path):

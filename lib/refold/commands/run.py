@@ -30,8 +30,7 @@ from refold.reporting.verdict_tables import as_text
 from refold.studies import catalog
 from refold.trials import parameters
 from refold.trials.estimate import Progress
-from refold.trials.identity import Identity
-from refold.trials.runner import Results, checkpoint_path, pending, run_trials
+from refold.trials.runner import Results, checkpoint_path, identity_to_run, pending, run_trials
 from refold.trials.settings import Settings, settings
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Trial, trials_of
@@ -135,7 +134,7 @@ def _say_what_is_left(left: list[Trial], plans: dict[str, Plan], run: Settings) 
         for part, trials in plan.items():
             if count := len(set(trials).intersection(left)):
                 say(f"  {name}, part {part}: {count} of {len(trials)}")
-    paused = sum(checkpoint_path(Identity.of(t, run.data_dir), run).exists() for t in left)
+    paused = sum(checkpoint_path(identity_to_run(t, run), run).exists() for t in left)
     again = "Run it again without --fresh" if run.fresh else "Run the same command again"
     say(f"{again} to resume: {paused} will go on from a checkpoint, and the rest start anew.")
 

@@ -4,7 +4,7 @@ import lzma
 import tarfile
 import zipfile
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path, PurePath, PurePosixPath
 
 from refold.files import UserError
@@ -38,6 +38,15 @@ def contents(paths: list[Path], key: Callable[[PurePath], str | None]) -> dict[s
         ) as error:
             raise UserError(f"{path} is not a whole archive: {error}") from None
     return dict(sorted(found.items()))
+
+
+def named(paths: list[Path], stems: Collection[str], suffix: str) -> dict[str, bytes]:
+    """The bytes of each file with that suffix whose stem is among `stems`, sorted by stem."""
+
+    def key(path: PurePath) -> str | None:
+        return path.stem if path.suffix.lower() == suffix and path.stem in stems else None
+
+    return contents(paths, key)
 
 
 def _members(path: Path) -> Iterator[tuple[PurePath, Callable[[], bytes]]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from refold.datasets.content import recorded_order, row_digest
 from refold.datasets.images import ImageSet, LabelledImages
 from refold.files import UserError
 
@@ -23,9 +24,14 @@ _NAMES = """
 CLASS_NAMES = tuple(name.replace("_", " ") for name in _NAMES.split())
 
 
-def read(train_files: list[Path], test_files: list[Path]) -> ImageSet:
-    """Both splits, less the few training images that the test split holds too."""
+def read(train_files: list[Path], test_files: list[Path], in_file_order: bool = False) -> ImageSet:
+    """Return both splits, less the few training images that the test split holds too.
+
+    The images come in the order of the recorded trials, unless `in_file_order`.
+    """
     train, test = _split(train_files), _split(test_files)
+    if not in_file_order:
+        train, test = _ordered("cifar100_train", train), _ordered("cifar100_test", test)
     in_test = {image.tobytes() for image in test.pixels}
     kept = np.array([image.tobytes() not in in_test for image in train.pixels])
     train = LabelledImages(train.pixels[kept], train.labels[kept])
@@ -36,6 +42,20 @@ def read(train_files: list[Path], test_files: list[Path]) -> ImageSet:
                 f"{absent[0]} ({CLASS_NAMES[absent[0]]}); check that the download is whole"
             )
     return ImageSet(train, test, len(CLASS_NAMES))
+
+
+def content(files: list[Path]) -> list[bytes]:
+    """Return the digest of each image of a split, with its label."""
+    return _digests(_split(files))
+
+
+def _digests(split: LabelledImages) -> list[bytes]:
+    return list(map(row_digest, split.pixels, split.labels))
+
+
+def _ordered(source: str, split: LabelledImages) -> LabelledImages:
+    order = recorded_order(source, _digests(split))
+    return LabelledImages(split.pixels[order], split.labels[order])
 
 
 def _split(files: list[Path]) -> LabelledImages:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from refold.datasets.content import recorded_order, row_digest
 from refold.files import UserError
 
 SPLITS = ("train", "val", "test")
@@ -17,24 +18,50 @@ class Requests:
 
 
 def read(requests_file: Path, domains_file: Path) -> Requests:
-    """The provider's three splits. Its requests that belong to no intent are left out."""
+    """Return the provider's three splits, in the order of the recorded trials.
+
+    Its requests that belong to no intent are left out.
+    """
+    domain_of, rows = _domains(domains_file), _requests(requests_file)
+    if unknown := [intent for _, _, intent in rows if intent not in domain_of]:
+        raise UserError(f"{requests_file}: {domains_file.name} has no intent {unknown[0]!r:.60}")
+    splits: dict[str, list[tuple[str, str]]] = {split: [] for split in SPLITS}
+    for k in recorded_order("clinc150_requests", [row_digest(*row) for row in rows]):
+        split, text, intent = rows[k]
+        splits[split].append((text, intent))
+    return Requests(splits, domain_of)
+
+
+def requests_content(files: list[Path]) -> list[bytes]:
+    return [row_digest(*row) for row in _requests(files[0])]
+
+
+def domains_content(files: list[Path]) -> list[bytes]:
+    return [row_digest(*row) for row in _domains(files[0]).items()]
+
+
+def _domains(path: Path) -> dict[str, str]:
+    """Return the domain of each intent."""
     domain_of: dict[str, str] = {}
-    for domain, intents in _json_object(domains_file).items():
+    for domain, intents in _json_object(path).items():
         if not _is_list_of_text(intents):
-            raise UserError(f"{domains_file}: {domain!r} must be a list of intents")
+            raise UserError(f"{path}: {domain!r} must be a list of intents")
         domain_of |= dict.fromkeys(intents, domain)
-    stored = _json_object(requests_file)
+    return domain_of
+
+
+def _requests(path: Path) -> list[tuple[str, str, str]]:
+    """Return the split, text and intent of each request."""
+    stored, rows = _json_object(path), []
     for split in SPLITS:
         if not isinstance(stored.get(split), list) or not stored[split]:
-            raise UserError(f"{requests_file} has no list of requests under {split!r}")
+            raise UserError(f"{path} has no list of requests under {split!r}")
         for number, pair in enumerate(stored[split], 1):
-            where = f"{requests_file}, request {number} of {split!r}"
             if not _is_list_of_text(pair) or len(pair) != 2:
+                where = f"{path}, request {number} of {split!r}"
                 raise UserError(f"{where}: it must be a text and an intent, not {pair!r:.60}")
-            if pair[1] not in domain_of:
-                raise UserError(f"{where}: {domains_file.name} has no intent {pair[1]!r:.60}")
-    splits = {split: [(text, intent) for text, intent in stored[split]] for split in SPLITS}
-    return Requests(splits, domain_of)
+            rows.append((split, *pair))
+    return rows
 
 
 def _json_object(path: Path) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
@@ -13,7 +14,6 @@ import urllib3
 from tqdm import tqdm
 
 from refold.datasets.damage import TEXT, damage
-from refold.datasets.sources import checksum_doubt
 from refold.files import UserError
 
 _TIMEOUT = 60  # seconds of silence
@@ -43,8 +43,11 @@ class _Partial:
         self.note.unlink(missing_ok=True)
 
 
-def download(address: str, path: Path, sha256: str | None = None) -> None:
-    """`path` appears only once all of it has arrived and passed its checks."""
+def download(address: str, path: Path, doubt_of: Callable[[Path], str | None]) -> None:
+    """`path` appears only once all of it has arrived and passed its checks.
+
+    `doubt_of` is given the whole file, and says why it may not be the one that is wanted.
+    """
     if urlsplit(address).scheme not in ("http", "https"):
         raise UserError(f"{address} is not an http or https address")
     if path.suffix == ".parquet":
@@ -63,9 +66,10 @@ def download(address: str, path: Path, sha256: str | None = None) -> None:
     except UserError as error:
         partial.discard()
         raise UserError(f"{address} was not downloaded: {error}") from None
-    doubt = checksum_doubt(partial.data, sha256)
-    saved = partial.data.replace(path.with_name(f"{path.name}.unverified") if doubt else path)
+    hidden = partial.data.replace(path.with_name(f".{path.name}"))  # its suffix tells its format
     partial.discard()
+    doubt = doubt_of(hidden)
+    saved = hidden.replace(path.with_name(f"{path.name}.unverified") if doubt else path)
     if doubt:
         raise UserError(
             f"{address} was not accepted: {doubt}. It passes its format's checks, and is kept as "

@@ -1,29 +1,43 @@
 """The manifest of data sources: where each one's files lie, their identity, and how to get them."""
 
 import hashlib
+import os
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
+from pkgutil import resolve_name
 
 import yaml
 
 from refold.datasets.archives import is_clutter
-from refold.files import UserError
+from refold.datasets.content import checksum_of_rows
+from refold.files import UserError, replacing
 from refold.project import DATA
+
+REMEMBERED = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "refold")
 
 
 @dataclass(frozen=True)
 class Source:
+    """An entry of `data/sources`, whose README describes the fields."""
+
     title: str
-    files: list[str]  # glob patterns under the data folder
     size: str
-    address: str
     terms: str
     credit: str
-    reduction: str = ""  # how the copy behind the recorded results differs from the provider's
-    sha256: str | None = None  # of that copy; None where no result is recorded
-    downloads: dict[str, str] = field(default_factory=dict)  # the address of each file that has one
-    download_sha256: dict[str, str] = field(default_factory=dict)  # as public code gives them
+    files: list[str] = field(default_factory=list)
+    address: str = ""
+    downloads: dict[str, str] = field(default_factory=dict)
+    download_sha256: dict[str, str] = field(default_factory=dict)
+    derived_from: list[str] = field(default_factory=list)
+    shipped: bool = False
+    reader: str | None = None
+    reduction: str = ""
+    lossy: bool = False
+    content: str | None = None
+    sha256: str | None = None
 
 
 class MissingData(UserError):
@@ -39,8 +53,13 @@ def manifest() -> dict[str, Source]:
     }
 
 
+def originals(names: Iterable[str]) -> list[str]:
+    """Return the names, with each derived source replaced by the sources that it is made from."""
+    return [part for name in names for part in manifest()[name].derived_from or [name]]
+
+
 def found(name: str, data_dir: Path | None) -> list[Path]:
-    """The source's files. Their names match in any letter case, on every system."""
+    """Return the source's files. Their names match in any letter case, on every system."""
     if data_dir is None:
         return []
     paths = {
@@ -54,46 +73,90 @@ def _any_case(pattern: str) -> str:
 
 
 def state(name: str, data_dir: Path | None) -> str:
-    """It is "incomplete" when only some files of its download have arrived."""
+    """Return "present", "missing", "incomplete" if only some files of the source have arrived, or
+    "shipped" if the data folder lacks the source and Refold comes with it."""
+    source = manifest()[name]
+    if source.derived_from:
+        if all(state(part, data_dir) == "present" for part in source.derived_from):
+            return "present"
+        return "shipped" if source.shipped else "missing"
     if data_dir is None or not (paths := found(name, data_dir)):
         return "missing"
-    expected = {data_dir / file for file in manifest()[name].downloads}
+    expected = {data_dir / file for file in source.downloads}
     return "incomplete" if set(paths) < expected else "present"
 
 
+def missing(names: Iterable[str], data_dir: Path | None) -> list[str]:
+    """Return the sources that have to be fetched before a trial can read those names."""
+    needed = originals(name for name in names if not manifest()[name].shipped)
+    return [name for name in dict.fromkeys(needed) if state(name, data_dir) != "present"]
+
+
 def locate(names: tuple[str, ...], data_dir: Path | None) -> dict[str, list[Path]]:
-    """Each source's files, or an error that says how to get all those that are missing."""
-    missing = [manifest()[name] for name in names if state(name, data_dir) != "present"]
-    if missing:
+    """Return each source's files, or raise an error that says how to get all that are missing."""
+    if lacking := [manifest()[name] for name in missing(names, data_dir)]:
         where = f"{data_dir} lacks" if data_dir else "No data folder was given, and this run needs"
         wanted = "".join(
             f"\n- {source.title} ({source.size})\n    from {source.address}"
             f"\n    as {' or '.join(source.files)}"
-            for source in missing
+            for source in lacking
         )
         raise MissingData(
             f"{where}:{wanted}\nPut these in one folder and name it with --data DIR or "
             f"REFOLD_DATA. `refold data` can download most, and the profile 'quick' needs none."
         )
-    return {name: found(name, data_dir) for name in names}
+    return {name: found(name, data_dir) for name in originals(names)}
 
 
-def identity(names: tuple[str, ...], data_dir: Path | None) -> dict[str, str | None]:
-    """Each source's checksum: of the user's files where they exist, else the manifest's."""
-    return {name: _checksum(found(name, data_dir)) or manifest()[name].sha256 for name in names}
+def identity(names: Iterable[str], data_dir: Path | None) -> dict[str, str | None]:
+    """Return the checksum of each source's decoded content.
+
+    It is that of the copy in `data_dir` if there is one, and else that of the recorded trials.
+    """
+    return {name: _content(name, data_dir) for name in names}
 
 
-def checksum_doubt(path: Path, expected: str | None) -> str | None:
-    """What to say of a download that differs from its sum in `download_sha256`."""
-    if expected is None or (actual := _checksum([path])) == expected:
-        return None
-    return (
-        f"its SHA-256 is {actual}, not the expected {expected}. That sum comes from public code, "
-        f"and we have not checked it against the provider, so either may be at fault"
-    )
+def _content(name: str, data_dir: Path | None) -> str | None:
+    source = manifest()[name]
+    if state(name, data_dir) != "present":
+        return source.content
+    checksums = file_checksums([name], data_dir)
+    if source.reader is None:
+        return checksums[name]
+    if checksums == file_checksums([name], None):  # the very files behind the record
+        return source.content
+    return _remembered_content(name, data_dir, tuple(checksums.values()))
 
 
-def _checksum(paths: list[Path]) -> str | None:
+@cache
+def _remembered_content(name: str, data_dir: Path, checksums: tuple[str, ...]) -> str:
+    """Decode the source once, and keep its checksum in the user's cache folder, since decoding
+    can take a minute and every command and worker asks."""
+    key = hashlib.sha256(repr((name, checksums, manifest()[name].content)).encode()).hexdigest()
+    path = REMEMBERED / key
+    with suppress(OSError):
+        return path.read_text()
+    content = decoded_content(name, *locate((name,), data_dir).values())
+    with suppress(OSError), replacing(path) as partial:
+        partial.write_text(content)
+    return content
+
+
+def decoded_content(name: str, *files: list[Path]) -> str:
+    """Decode a source from the files of each of its originals, and return the rows' checksum."""
+    return checksum_of_rows(resolve_name(str(manifest()[name].reader))(*files))
+
+
+def file_checksums(names: Iterable[str], data_dir: Path | None) -> dict[str, str | None]:
+    """Return the checksum of the bytes of each original: of the user's files where they exist,
+    and else of the files behind the recorded trials."""
+    return {
+        name: checksum_of_files(found(name, data_dir)) or manifest()[name].sha256
+        for name in originals(names)
+    }
+
+
+def checksum_of_files(paths: list[Path]) -> str | None:
     stats = [(path, path.stat()) for path in paths]
     sums = [
         _sha256(path, (stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns)) for path, stat in stats
@@ -108,3 +171,21 @@ def _sha256(path: Path, stamp: tuple[int, ...]) -> str:
     """`stamp` only makes the cache miss when the file has changed."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def download_doubt(name: str, file: str, path: Path) -> str | None:
+    """Say why `path` may not be the source's download `file`, or return None if it is.
+
+    A file whose bytes differ from the pinned ones is accepted if it decodes to the recorded data.
+    """
+    source = manifest()[name]
+    expected = source.download_sha256.get(file)
+    if expected is None or (actual := checksum_of_files([path])) == expected:
+        return None
+    with suppress(UserError):
+        if source.reader and decoded_content(name, [path]) == source.content:
+            return None
+    return (
+        f"its SHA-256 is {actual}, not the expected {expected}. That sum comes from public code, "
+        f"and we have not checked it against the provider, so either may be at fault"
+    )

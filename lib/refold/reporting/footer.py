@@ -50,7 +50,8 @@ class Footer:
         words = ["refold", "book", *([self._name] if self._name else [])]
         words += ["--profile", profile] if profile != "standard" else []
         trials = (trial for chapter in self.chapters for trial in trials_of(chapter.plan))
-        if (fresh or self.has_data) and any(trial.config.sources() for trial in trials):
+        needed = {name for trial in trials for name in trial.config.sources()}
+        if (fresh or self.has_data) and sources.missing(needed, None):
             words += ["--data", "DIR"]
         words += ["--fresh"] if fresh else []
         for name, value in self.values.items():

@@ -30,7 +30,7 @@ class Identity:
     experiment: str
     experiment_version: int
     config: dict[str, Any]
-    data: dict[str, str | None]  # each source's checksum, and the revisions of `_changed_inputs`
+    data: dict[str, str | None]  # the checksum of each source's content, and `_changed_inputs`
     seed: int
 
     @classmethod

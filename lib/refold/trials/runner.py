@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 from refold.datasets import sources
 from refold.files import UserError, check_folders, remove_partial_files, remove_partial_files_of
 from refold.messages import say, with_progress
-from refold.trials import provenance, store
+from refold.trials import migration, provenance, store
 from refold.trials.estimate import Progress
 from refold.trials.execution import Outcome, run_locally, with_provenance
 from refold.trials.identity import Identity
@@ -37,7 +37,9 @@ def stored(trials: list[Trial], settings: Settings) -> Results:
     wanted = {trial: Identity.of(trial, settings.data_dir) for trial in trials}
     found = store.find(wanted, settings.recorded_dir, "recorded")
     if settings.results_dir != settings.recorded_dir:
-        for trial, result in store.find(wanted, settings.results_dir, "resumed").items():
+        own = migration.find(trials, settings.results_dir, settings.data_dir)
+        own |= store.find(wanted, settings.results_dir, "resumed")
+        for trial, result in own.items():
             is_new = result.identity.key in settings.just_computed
             found[trial] = replace(result, origin="computed") if is_new else result
     return found
@@ -114,11 +116,11 @@ def _computed(
 
     If a trial fails, the others still run, and a UserError is raised at the end.
     """
-    identities = {trial: Identity.of(trial, settings.data_dir) for trial in trials}
+    identities = {trial: identity_to_run(trial, settings) for trial in trials}
     results: Results = {}
     failures = []
     with _checkpoints(identities, settings) as checkpoints:
-        outcomes = _outcomes(trials, checkpoints, settings)
+        outcomes = _outcomes(identities, checkpoints, settings)
         counted = with_progress(
             outcomes, progress.total, "trials", progress.done, progress.time_left
         )
@@ -146,19 +148,26 @@ def _computed(
 
 
 def _outcomes(
-    trials: list[Trial], checkpoints: dict[Trial, Path], settings: Settings
+    identities: dict[Trial, Identity], checkpoints: dict[Trial, Path], settings: Settings
 ) -> Iterator[tuple[Trial, Outcome]]:
     """Run the trials on the cluster or on this machine, and yield each outcome as it arrives."""
     if settings.scheduler:
         from refold.trials.cluster import run_on_cluster  # here, since it needs torch
 
-        yield from run_on_cluster(trials, settings)
+        yield from run_on_cluster(list(identities), settings)
         return
     code, device = provenance.of_the_code(), settings.chosen_device
     shared = Context(
         settings.data_dir, device, cache_dir=settings.cache_dir, deadline=settings.deadline
     )
-    contexts = {trial: replace(shared, checkpoint=checkpoints.get(trial)) for trial in trials}
+    contexts = {
+        trial: replace(
+            shared,
+            checkpoint=checkpoints.get(trial),
+            data_in_file_order=identity != Identity.of(trial, settings.data_dir),
+        )
+        for trial, identity in identities.items()
+    }
     for trial, outcome in run_locally(contexts):
         yield trial, with_provenance(outcome, code)
 
@@ -185,6 +194,20 @@ def _checkpoints(
         yield paths
     finally:
         lock.release()
+
+
+def identity_to_run(trial: Trial, settings: Settings) -> Identity:
+    """Return the identity under which a trial runs now.
+
+    A checkpoint that is keyed by its files' bytes names rows in the order of those files. Its
+    trial therefore finishes in that order, and under that key.
+    """
+    identity = Identity.of(trial, settings.data_dir)
+    has_begun = checkpoint_path(identity, settings).exists()
+    if has_begun or settings.scheduler or _pending_path(identity, settings).exists():
+        return identity
+    by_bytes = migration.identity_by_bytes(trial, settings.data_dir)
+    return by_bytes if checkpoint_path(by_bytes, settings).exists() else identity
 
 
 def checkpoint_path(identity: Identity, settings: Settings) -> Path:

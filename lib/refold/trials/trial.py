@@ -41,6 +41,7 @@ class Context:
     checkpoint: Path | None = None  # where a long trial keeps its state between epochs
     deadline: float = math.inf  # the time.time() at which the trial's process is stopped
     show_progress: bool = False  # the trial runs alone, and may draw a progress bar
+    data_in_file_order: bool = False  # for a checkpoint that is keyed by its files' bytes
 
     def seconds_left(self) -> float:
         return self.deadline - time.time()

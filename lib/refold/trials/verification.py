@@ -9,17 +9,22 @@ from pathlib import Path
 
 import numpy as np
 
+from refold.datasets import sources
 from refold.messages import with_progress
 from refold.trials import comparison, store
 from refold.trials.execution import run_locally
 from refold.trials.identity import Identity
-from refold.trials.runner import Results, recorded, require_data
+from refold.trials.runner import Results, recorded
 from refold.trials.settings import Settings
 from refold.trials.store import Result
 from refold.trials.study import Study
 from refold.trials.trial import Context, Profile, Trial, trials_of
 
 _LONGEST_SAMPLED = 90.0  # recorded seconds
+_OTHER_DATA = (
+    "your data differs from the copy that it was run on, so it can only repeat within its "
+    "intervals; `refold compare --fresh --check` judges that"
+)
 
 
 @dataclass(frozen=True)
@@ -47,8 +52,6 @@ def verify(
     findings = _file_faults(studies, others, settings.recorded_dir)
     untimed = {trial: result for trial, result in results.items() if not trial.experiment.timed}
     sample = _sample(untimed, per_group, full, np.random.default_rng(seed))
-    if settings.data_dir is not None:
-        require_data(list(sample), settings)
     findings += rerun_checks([trial for study in studies for trial in study.checks], settings)
     return findings + _rerun_sample(sample, settings, full)
 
@@ -118,10 +121,11 @@ def _rerun_sample(sample: Results, settings: Settings, full: bool) -> list[Findi
         path = result.identity.path(settings.recorded_dir)
         if trial.experiment.trains and not (full or trial.experiment.stops_early):
             skipped.append(Finding(path, "skipped", "it cannot stop early, so it needs --full"))
-        elif trial.config.sources() and settings.data_dir is None:
-            skipped.append(Finding(path, "skipped", "it needs --data"))
+        elif lacking := sources.missing(trial.config.sources(), settings.data_dir):
+            detail = f"it needs {' and '.join(lacking)}; see `refold data`"
+            skipped.append(Finding(path, "skipped", detail))
         elif Identity.of(trial, settings.data_dir).data != result.identity.data:
-            skipped.append(Finding(path, "skipped", "your data is another copy than it was run on"))
+            skipped.append(Finding(path, "skipped", _OTHER_DATA))
         else:
             runnable[trial] = result
     context = Context(settings.data_dir, prefix_only=not full, cache_dir=settings.cache_dir)

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 import pandas as pd
 
 from refold.datasets import archives
+from refold.datasets.recourse.photographs import image_digests
 from refold.files import UserError
 
 COLUMNS = ["name", "file", "object", "label", "setting"]
@@ -42,6 +43,14 @@ def eth80(files: list[Path]) -> pd.DataFrame:
         setting = f"{int(polar)}° from above", f"azimuth {int(azimuth)}°"
         rows.append((match[0], contents, name, label, setting))
     return _whole(rows, 3_280, "ETH-80", files)
+
+
+def kth_tips2_content(files: list[Path]) -> list[bytes]:
+    return image_digests(kth_tips2(files)[["name", "file"]].itertuples(index=False))
+
+
+def eth80_content(files: list[Path]) -> list[bytes]:
+    return image_digests(eth80(files)[["name", "file"]].itertuples(index=False))
 
 
 def _matching(files: list[Path], name: re.Pattern, depth: int) -> list[tuple[re.Match, bytes]]:

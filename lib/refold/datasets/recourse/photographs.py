@@ -1,8 +1,8 @@
 """HAM10000's skin lesions, and digits, under nine settings of zoom, illumination and contrast."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from io import BytesIO
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -10,7 +10,8 @@ from scipy.ndimage import gaussian_filter
 from scipy.special import expit
 
 from refold.datasets import archives
-from refold.datasets.recourse.collection import Objects, numbered, require_listed
+from refold.datasets.content import row_digest
+from refold.datasets.recourse.collection import Objects, listed, numbered, require_listed
 from refold.files import UserError
 from refold.tables.columns import read_table
 
@@ -47,24 +48,39 @@ def skin(
     files: list[Path], metadata: Path, wanted: frozenset[str], size: int, severity: float = 1.0
 ) -> Objects:
     """Each image is an object, and the images of one lesion are a group."""
-
-    def key(path: PurePath) -> str | None:
-        return path.stem if path.suffix.lower() == ".jpg" and path.stem in wanted else None
-
-    found, described = archives.contents(files, key), read_metadata(metadata)
+    found, described = archives.named(files, wanted, ".jpg"), read_metadata(metadata)
     require_listed(found, wanted, files[0].parent)
     if lacking := [name for name in found if name not in described]:
         raise UserError(f"{metadata} has no row for the image {lacking[0]}")
     names = list(found)
 
     def image(k: int) -> Image.Image:
-        try:
-            return Image.open(BytesIO(found[names[k]])).convert("RGB")
-        except OSError as error:
-            raise UserError(f"the image {names[k]} cannot be read: {error}") from None
+        return decoded(found[names[k]], names[k])
 
     lesions, diagnoses = zip(*(described[name] for name in names), strict=True)
     return _objects(image, diagnoses, lesions, size, severity)
+
+
+def decoded(content: bytes, name: str) -> Image.Image:
+    try:
+        return Image.open(BytesIO(content)).convert("RGB")
+    except OSError as error:
+        raise UserError(f"the image {name} cannot be read: {error}") from None
+
+
+def image_digests(images: Iterable[tuple[str, bytes]]) -> list[bytes]:
+    """Return the digest of each image's name and pixels, given its name and its file's bytes."""
+    return [row_digest(name, np.asarray(decoded(content, name))) for name, content in images]
+
+
+def skin_content(files: list[Path]) -> list[bytes]:
+    return image_digests(archives.named(files, listed("ham10000"), ".jpg").items())
+
+
+def metadata_content(files: list[Path]) -> list[bytes]:
+    """Return the digest of each listed image's lesion and diagnosis."""
+    described = read_metadata(files[0])
+    return [row_digest(name, *described[name]) for name in listed("ham10000") & described.keys()]
 
 
 def read_metadata(path: Path) -> dict[str, tuple[str, str]]:

@@ -3,13 +3,14 @@
 import hashlib
 from collections.abc import Callable, Sequence
 from io import BytesIO
-from pathlib import Path, PurePath
+from pathlib import Path
 
 import numpy as np
 
 from refold.datasets import archives
+from refold.datasets.content import row_digest
 from refold.datasets.recourse import rendering
-from refold.datasets.recourse.collection import Objects, numbered, require_listed
+from refold.datasets.recourse.collection import Objects, listed, numbered, require_listed
 from refold.datasets.recourse.rendering import Mesh
 from refold.files import UserError
 
@@ -18,11 +19,7 @@ SHAPENET_PER_CLASS = 360  # ten classes then cover the paper's 3,300 objects, an
 
 def modelnet(files: list[Path], wanted: frozenset[str], size: int, cache: Path | None) -> Objects:
     """From archives or OFF files named like `night_stand_0012.off`."""
-
-    def key(path: PurePath) -> str | None:
-        return path.stem if path.suffix.lower() == ".off" and path.stem in wanted else None
-
-    found = archives.contents(files, key)
+    found = archives.named(files, wanted, ".off")
     require_listed(found, wanted, files[0].parent)
     names = list(found)
 
@@ -31,6 +28,12 @@ def modelnet(files: list[Path], wanted: frozenset[str], size: int, cache: Path |
         return rendering.cached(content, lambda: parse(content, "off", names[k]), size, cache)
 
     return _rendered(names, [name.rpartition("_")[0].replace("_", " ") for name in names], views)
+
+
+def modelnet_content(files: list[Path]) -> list[bytes]:
+    """Return the digest of each listed mesh: its name, vertices and triangles."""
+    found = archives.named(files, listed("modelnet10"), ".off")
+    return [row_digest(name, *_decoded(text, "off", name)) for name, text in found.items()]
 
 
 def shapenet(files: list[Path], root: Path, size: int, cache: Path | None) -> Objects:
@@ -58,6 +61,11 @@ def shapenet(files: list[Path], root: Path, size: int, cache: Path | None) -> Ob
 
 def parse(content: bytes, kind: str, name: str) -> Mesh:
     """ModelNet's OFF files have Z up, and ShapeNet's OBJ files Y. Materials are ignored."""
+    vertices, triangles = _decoded(content, kind, name)
+    return rendering.normalised(vertices, z_up=kind == "off"), triangles
+
+
+def _decoded(content: bytes, kind: str, name: str) -> Mesh:
     import trimesh
 
     try:
@@ -72,7 +80,7 @@ def parse(content: bytes, kind: str, name: str) -> Mesh:
         NameError,
     ) as error:  # trimesh raises NameError for a bad header
         raise UserError(f"the mesh {name} cannot be read: {error}") from None
-    return rendering.normalised(vertices, z_up=kind == "off"), triangles.reshape(-1, 3)
+    return vertices, triangles.reshape(-1, 3).astype(np.int64)
 
 
 def furniture(count: int, size: int, cache: Path | None) -> Objects:

@@ -16,7 +16,8 @@ from PIL import Image
 from scipy.signal import get_window
 
 from refold.datasets import archives
-from refold.datasets.recourse.collection import Objects, numbered, require_listed
+from refold.datasets.content import row_digest
+from refold.datasets.recourse.collection import Objects, listed, numbered, require_listed
 from refold.files import UserError
 
 SEMITONES = (0, -4, 4)
@@ -33,13 +34,7 @@ _NOISES = "_background_noise_"
 
 def read(files: list[Path], wanted: frozenset[str], size: int, seed: int) -> Objects:
     """From archives or files laid out as `<word>/<speaker>_nohash_<n>.wav`, or `.ogg`."""
-
-    def key(path: PurePath) -> str | None:
-        name = f"{path.parent.name}/{path.stem}"
-        useful = name in wanted or path.parent.name == _NOISES
-        return name if useful and path.suffix.lower() in (".wav", ".ogg") else None
-
-    found = archives.contents(files, key)
+    found = _recordings(files, wanted)
     names = [name for name in found if name in wanted]
     require_listed(names, wanted, files[0].parent)
     noises = [mel(power(decoded(found[n], n)), 0) for n in found if n not in wanted]
@@ -49,6 +44,21 @@ def read(files: list[Path], wanted: frozenset[str], size: int, seed: int) -> Obj
     words = [name.partition("/")[0] for name in names]
     speakers = [name.partition("/")[2].partition("_nohash_")[0] for name in names]
     return heard(words, speakers, lambda k: decoded(found[names[k]], names[k]), noises, size, seed)
+
+
+def content(files: list[Path]) -> list[bytes]:
+    """Return the digest of each listed clip and each noise: its name and its samples."""
+    found = _recordings(files, listed("speech_commands"))
+    return [row_digest(name, decoded(recording, name)) for name, recording in found.items()]
+
+
+def _recordings(files: list[Path], wanted: frozenset[str]) -> dict[str, bytes]:
+    def key(path: PurePath) -> str | None:
+        name = f"{path.parent.name}/{path.stem}"
+        useful = name in wanted or path.parent.name == _NOISES
+        return name if useful and path.suffix.lower() in (".wav", ".ogg") else None
+
+    return archives.contents(files, key)
 
 
 def generated(size: int) -> Objects:

@@ -1,64 +1,72 @@
-"""Build each named fire record from its sources."""
+"""Load each named fire record: from `data/fires`, from the user's own files, or simulated."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-import pandas as pd
 
 from refold.datasets import sources
-from refold.datasets.wildfire import fires
+from refold.datasets.content import checksum_of_rows, row_digest
+from refold.datasets.wildfire import fires, gridding
 from refold.datasets.wildfire.grid import Grid
+from refold.datasets.wildfire.gridding import Arrays
 from refold.datasets.wildfire.record import FireRecord
-from refold.datasets.wildfire.roads import read_road_distance
 from refold.datasets.wildfire.simulator import simulate
 from refold.files import UserError
+from refold.project import DATA
+
+SHIPPED = DATA / "fires"
+_LAND_COVER = ("vegetation_height", "vegetation_density")  # mapped in 2019, after most fires
 
 
 @dataclass(frozen=True)
 class Recipe:
     title: str
-    sources: tuple[str, ...] = ()  # the fires come first
-    period: tuple[str, ...] = ()  # the first day, the starts of validation and test, the last day
+    source: str  # its name in data/sources, which lists the files that it is derived from
+    derive: Callable[..., Arrays]  # from the weeks and those files
+    period: tuple[str, str, str, str]  # first day, starts of validation and test, last day
+    hindsight: tuple[str, ...] = _LAND_COVER  # as in FireRecord
+
+    def weeks(self) -> np.ndarray:
+        return fires.whole_weeks(self.period[0], self.period[-1])
 
 
-_LANDSCAPE = ("elevation", "land_cover", "road_nodes", "road_edges")
 RECORDS = {
     "modis": Recipe(
         "MODIS detections",
-        ("modis", *_LANDSCAPE),
+        "fires_modis",
+        gridding.modis,
         ("2003-01-01", "2013-01-01", "2015-01-01", "2018-12-31"),
     ),
     "ignitions": Recipe(
         "Forest Service ignitions",
-        ("ignitions", *_LANDSCAPE),
+        "fires_ignitions",
+        gridding.ignitions,
         ("2011-01-01", "2014-01-01", "2015-01-01", "2015-12-31"),
+        (*_LAND_COVER, "magnitude"),  # a fire's final size is known only once it is out
     ),
     "turkey": Recipe(
         "MODIS detections in Turkey",
-        ("modis_turkey", "elevation_turkey", "land_cover_turkey"),
+        "fires_turkey",
+        gridding.turkey,
         ("2003-01-01", "2012-01-01", "2015-01-01", "2020-12-31"),
     ),
     "viirs": Recipe(
         "VIIRS detections",
-        ("viirs", "era5", "landfire"),
+        "fires_viirs",
+        gridding.viirs,
         ("2020-01-01", "2021-04-01", "2021-07-01", "2021-12-31"),
+        hindsight=(),
     ),
-    "simulated": Recipe("simulated fires"),
 }
+TITLES = {name: recipe.title for name, recipe in RECORDS.items()} | {"simulated": "simulated fires"}
 if TYPE_CHECKING:
     RecordName = str
 else:
-    RecordName = Literal[tuple(RECORDS)]
-
-# Twelve separate boxes of the paper's size, row by row from the north-west.
-TURKEY_BOXES = tuple(
-    Grid(west, south, west + 3, south + 3) for south in (39, 36) for west in range(26, 44, 3)
-)
-_LAND_COVER = ("vegetation_height", "vegetation_density")  # mapped in 2019, after most fires
+    RecordName = Literal[tuple(TITLES)]
 
 
 def load(
@@ -68,51 +76,75 @@ def load(
     predictability: float = 1.0,
     box: int = 0,
 ) -> FireRecord:
-    """`world` and `predictability` are the simulator's, and `box` is one of Turkey's."""
+    """Return a record. It is the shipped one, unless `data_dir` holds other files for all of it.
+
+    `world` and `predictability` are the simulator's, and `box` is one of Turkey's.
+    """
     if name == "simulated":
         return _simulated(world, predictability)
-    checksums = sources.identity(RECORDS[name].sources, data_dir)
-    grid = TURKEY_BOXES[box] if name == "turkey" else Grid()
-    return _read(name, data_dir, grid, tuple(checksums.values()))
+    source = RECORDS[name].source
+    content = sources.identity([source], data_dir)[source]
+    return _record(name, data_dir, content, box if name == "turkey" else 0)
 
 
 _simulated = lru_cache(maxsize=5)(simulate)
 
 
 @lru_cache(maxsize=3)
-def _read(name: str, data_dir: Path | None, grid: Grid, checksums: tuple) -> FireRecord:
-    """`checksums` only makes the cache miss when a file has changed."""
-    from refold.datasets.wildfire import era5, landfire, rasters  # reading results needs none
+def _record(name: str, data_dir: Path | None, content: str | None, box: int) -> FireRecord:
+    recipe, arrays = RECORDS[name], _arrays(name, data_dir, content)
 
-    found = sources.locate(RECORDS[name].sources, data_dir)
-    files = {source.removesuffix("_turkey"): tuple(paths) for source, paths in found.items()}
-    first_day, validation_start, test_start, last_day = RECORDS[name].period
-    weeks, split = fires.whole_weeks(first_day, last_day), (validation_start, test_start)
-    is_ignitions = name == "ignitions"
-    read = fires.read_ignitions if is_ignitions else fires.read_firms
-    events = _events(read, next(iter(files.values())), checksums)
-    weekly = fires.by_week(events, weeks, grid, np.maximum if is_ignitions else np.add)
-    if name == "viirs":
-        weather = era5.read_era5(found["era5"], weeks, grid)
-        if "t2m" not in weather:
-            raise UserError("the ERA5 files lack t2m, which the decision loss needs")
-        layers = landfire.read_landfire(found["landfire"], grid)
-        return FireRecord(weeks, weekly, layers, *split, weather)
-    layers = rasters.read_terrain(files["elevation"], grid, has_sea=name == "turkey")
-    layers |= rasters.read_land_cover(files["land_cover"], grid)
-    if "road_nodes" in files:
-        nodes, edges = files["road_nodes"][0], files["road_edges"][0]
-        layers["road_distance"] = read_road_distance(nodes, edges, grid)
-    # An ignition's magnitude is its final size, which is known only once the fire is out.
-    hindsight = _LAND_COVER + (("magnitude",) if is_ignitions else ())
-    return FireRecord(weeks, weekly, layers, *split, hindsight=hindsight)
+    def group(kind: str) -> Arrays:
+        prefix = f"{box}/{kind}/"
+        return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
+
+    weeks, listed = recipe.weeks(), group("fires")
+    count, magnitude = np.zeros((2, len(weeks), Grid().size ** 2))
+    count[listed["week"], listed["cell"]] = listed["count"]
+    magnitude[listed["week"], listed["cell"]] = listed["magnitude"]
+    weekly = fires.weekly_fires(count, magnitude, Grid())
+    _, validation_start, test_start, _ = recipe.period
+    return FireRecord(
+        weeks,
+        weekly,
+        group("layers"),
+        validation_start,
+        test_start,
+        group("weather"),
+        recipe.hindsight,
+    )
 
 
-@lru_cache(maxsize=1)
-def _events(
-    read: Callable[[Path], pd.DataFrame], paths: tuple[Path, ...], checksums: tuple
-) -> pd.DataFrame:
-    """The events of all files; one that several files hold counts once."""
-    tables = [read(path) for path in paths]
-    numbered = [table.assign(repeat=table.groupby(list(table)).cumcount()) for table in tables]
-    return pd.concat(numbered).drop_duplicates()
+@lru_cache(maxsize=3)
+def _arrays(name: str, data_dir: Path | None, content: str | None) -> Arrays:
+    source = sources.manifest()[RECORDS[name].source]
+    if not (source.shipped and content == source.content):
+        return derived(name, data_dir)
+    with np.load(SHIPPED / f"{name}.npz", allow_pickle=False) as file:
+        arrays = dict(file)
+    if checksum_of_rows(digests(arrays)) != content:
+        raise UserError(f"{SHIPPED / name}.npz is not the record that data/sources describes")
+    return arrays
+
+
+def derived(name: str, data_dir: Path | None) -> Arrays:
+    """Return a record's arrays, derived from the providers' files in `data_dir`."""
+    recipe = RECORDS[name]
+    files = sources.locate(tuple(sources.originals([recipe.source])), data_dir)
+    return recipe.derive(recipe.weeks(), *files.values())
+
+
+def digests(arrays: Arrays) -> list[bytes]:
+    """Return a digest of each array in single precision, since the order in which the fires of a
+    cell are summed changes the last digits of a double."""
+    return [row_digest(key, array.astype(np.float32)) for key, array in arrays.items()]
+
+
+def _content(name: str, *files: list[Path]) -> list[bytes]:
+    return digests(RECORDS[name].derive(RECORDS[name].weeks(), *files))
+
+
+modis_content = partial(_content, "modis")
+ignitions_content = partial(_content, "ignitions")
+turkey_content = partial(_content, "turkey")
+viirs_content = partial(_content, "viirs")

@@ -1,6 +1,6 @@
 """Fire events from FIRMS and Forest Service tables, and their weekly totals on the grid."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +26,10 @@ def read_firms(path: Path) -> pd.DataFrame:
 def read_ignitions(path: Path) -> pd.DataFrame:
     """Forest Service ignitions; the magnitude is the fire's final size in acres."""
     table = read_table(path, ("latitude", "longitude", "discovery_date", "fire_size"))
+    # The edition of 2017 gives Julian dates: 2453403.5 is the start of 2 February 2005.
+    if (dates := table.cells["discovery_date"]).str.fullmatch(r"24\d{5}[.,]50*").all():
+        days = pd.to_datetime(dates.str[:7].astype(int) + 0.5, unit="D", origin="julian")
+        table = replace(table, cells=table.cells.assign(discovery_date=days.astype(str)))
     return _events(table, "discovery_date", "fire_size")
 
 
@@ -74,6 +78,11 @@ def by_week(events: pd.DataFrame, weeks: np.ndarray, grid: Grid, combine: np.ufu
     count, magnitude = np.zeros((2, len(weeks), grid.size**2))
     np.add.at(count, (week[inside], cell[inside]), 1)
     combine.at(magnitude, (week[inside], cell[inside]), events["magnitude"].to_numpy()[inside])
+    return weekly_fires(count, magnitude, grid)
+
+
+def weekly_fires(count: np.ndarray, magnitude: np.ndarray, grid: Grid) -> WeeklyFires:
+    """Lay two arrays of shape (weeks, cells) out on the grid, and find each week's largest fire."""
     largest = np.where(count.any(axis=1), np.where(count > 0, magnitude, -1).argmax(axis=1), -1)
-    shape = (len(weeks), grid.size, grid.size)
+    shape = (len(count), grid.size, grid.size)
     return WeeklyFires(count.reshape(shape), magnitude.reshape(shape), largest)

@@ -47,6 +47,12 @@ class Grid:
         return fine.reshape(self.size, factor, self.size, factor).mean(axis=(1, 3))
 
 
+# Twelve separate boxes of the paper's size, row by row from the north-west.
+TURKEY_BOXES = tuple(
+    Grid(west, south, west + 3, south + 3) for south in (39, 36) for west in range(26, 44, 3)
+)
+
+
 def terrain(elevation: np.ndarray, grid: Grid) -> dict[str, np.ndarray]:
     """Elevation, slope in degrees, and exposure (metres above the surroundings), on `grid`."""
     spacing = np.array(grid.finer(len(elevation) // grid.size).spacing_km())

@@ -12,7 +12,7 @@ from refold.trials.trial import Context, Metrics
 
 
 def run_vits(config: ViTConfig, seed: int, context: Context) -> Metrics:
-    images = load_images(config.dataset, context.data_dir)
+    images = load_images(config.dataset, context)
     pool = make_pool(config, images.train.labels, images.n_classes, seed)
     train, test = (
         torch.from_numpy(split.pixels).to(context.device) for split in (images.train, images.test)
@@ -22,7 +22,7 @@ def run_vits(config: ViTConfig, seed: int, context: Context) -> Metrics:
 
 
 def run_heads(config: HeadsConfig, seed: int, context: Context) -> Metrics:
-    images = load_images(config.dataset, context.data_dir)
+    images = load_images(config.dataset, context)
     pool = make_pool(config, images.train.labels, images.n_classes, seed)
     train, test = features.standardised(config.dataset, config.backbone, config.image_size, context)
     learner = heads_learner(config, train.shape[1], images.n_classes, seed, context.device)

@@ -23,7 +23,7 @@ _SHRINKAGE = 0.1  # of the covariance, toward a multiple of the identity
 
 def run(config: MixConfig, seed: int, context: Context) -> Metrics:
     """Search from the best of the tilted mixes, then train the heads on the mix that is found."""
-    images = load_images(config.dataset, context.data_dir)
+    images = load_images(config.dataset, context)
     pool = make_pool(config, images.train.labels, images.n_classes, seed)
     train, test = features.standardised(config.dataset, config.backbone, config.image_size, context)
     examples = train.cpu().numpy()

@@ -106,7 +106,7 @@ def _pictures(context: Context) -> Task:
     """The provider's test split. The features are principal components of frozen ResNet-18's."""
     from refold.studies.shared.features import standardised  # it needs torch
 
-    images = load_images("cifar100", context.data_dir)
+    images = load_images("cifar100", context)
     frozen = standardised("cifar100", "resnet18.a1_in1k", 64, context)
     train, test = (part.numpy() for part in frozen)
     held_out = np.random.default_rng(0).permutation(len(train)) < _PICTURES_FOR_VALIDATION

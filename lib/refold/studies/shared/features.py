@@ -24,11 +24,12 @@ def standardised(
 
     `backbone` is a timm model's name, or "pixels" for the images themselves.
     """
-    images = load_images(dataset, context.data_dir)
+    images = load_images(dataset, context)
     if context.cache_dir is None or backbone == "pixels":
         array = _computed(images, backbone, image_size, context.device)
     else:
-        data = sources.identity(SOURCES[dataset], context.data_dir)
+        checksums = sources.file_checksums if context.data_in_file_order else sources.identity
+        data = checksums(SOURCES[dataset], context.data_dir)
         key = repr((_VERSION, dataset, data, backbone, image_size, device_model(context.device)))
         path = context.cache_dir / f"features-{hashlib.sha256(key.encode()).hexdigest()[:16]}.npy"
         path.parent.mkdir(parents=True, exist_ok=True)

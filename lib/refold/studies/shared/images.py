@@ -6,6 +6,7 @@ from typing import Literal
 
 from refold.datasets import images, sources
 from refold.datasets.images import ImageSet
+from refold.trials.trial import Context
 
 Dataset = Literal["cifar100", "digits"]
 SOURCES: dict[Dataset, tuple[str, ...]] = {
@@ -14,17 +15,18 @@ SOURCES: dict[Dataset, tuple[str, ...]] = {
 }
 
 
-def load_images(dataset: Dataset, data_dir: Path | None) -> ImageSet:
+def load_images(dataset: Dataset, context: Context) -> ImageSet:
     """Return the data set's training and test images."""
     if dataset == "digits":
         return images.digits()
-    checksums = sources.identity(SOURCES[dataset], data_dir)
-    return _cifar100(data_dir, tuple(checksums.items()))
+    checksums = sources.file_checksums(SOURCES[dataset], context.data_dir)
+    return _cifar100(context.data_dir, context.data_in_file_order, tuple(checksums.values()))
 
 
 @lru_cache(maxsize=1)
-def _cifar100(data_dir: Path | None, checksums: tuple[tuple[str, str], ...]) -> ImageSet:
+def _cifar100(data_dir: Path | None, in_file_order: bool, checksums: tuple) -> ImageSet:
     """Decode the images once in each process, and again if the files change."""
     from refold.datasets import cifar100
 
-    return cifar100.read(*sources.locate(tuple(dict(checksums)), data_dir).values())
+    train, test = sources.locate(SOURCES["cifar100"], data_dir).values()
+    return cifar100.read(train, test, in_file_order)

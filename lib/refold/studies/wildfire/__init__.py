@@ -6,7 +6,8 @@ from typing import Any
 
 from pydantic import PositiveInt
 
-from refold.datasets.wildfire.builder import TURKEY_BOXES, RecordName
+from refold.datasets.wildfire.builder import RecordName
+from refold.datasets.wildfire.grid import TURKEY_BOXES
 from refold.studies.wildfire.config import (
     TASK_FIELDS,
     Criterion,

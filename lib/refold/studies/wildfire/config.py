@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
-from refold.datasets.wildfire.builder import RECORDS, TURKEY_BOXES, RecordName
-from refold.datasets.wildfire.grid import Grid
+from refold.datasets.wildfire.builder import RECORDS, RecordName
+from refold.datasets.wildfire.grid import TURKEY_BOXES, Grid
 from refold.files import UserError
 from refold.folding.objectives import OBJECTIVES
 from refold.studies.wildfire.loss import Variant
@@ -41,7 +41,7 @@ class TaskConfig(Config):
         return self.record
 
     def sources(self) -> tuple[str, ...]:
-        return RECORDS[self.record].sources
+        return (RECORDS[self.record].source,) if self.record in RECORDS else ()
 
 
 TASK_FIELDS = [task_field.name for task_field in fields(TaskConfig)]

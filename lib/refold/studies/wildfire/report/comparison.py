@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from refold.datasets.wildfire.builder import RECORDS
+from refold.datasets.wildfire.builder import TITLES
 from refold.reporting import style
 from refold.reporting.frames import by_seed, setting, where
 from refold.reporting.statistics import Interval, interval, interval_over_weeks
@@ -140,7 +140,7 @@ def _with_controls(frame: pd.DataFrame, trained: pd.DataFrame) -> pd.DataFrame:
 def on_records(frame: pd.DataFrame, part: str = "table", by: str = "record") -> list[Comparison]:
     """One for each value of the column `by` in that part, which is its id."""
     return [
-        Comparison(str(value), RECORDS[setting(rows, "record")].title, _with_controls(frame, rows))
+        Comparison(str(value), TITLES[setting(rows, "record")], _with_controls(frame, rows))
         for value, rows in where(frame, part=part).groupby(by, sort=False)
     ]
 

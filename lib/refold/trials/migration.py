@@ -1,0 +1,42 @@
+"""Open the trials and checkpoints that were keyed by the bytes of their data files.
+
+Refold 0.2.0 and earlier stored them so. They count as long as the data folder holds those files.
+"""
+
+from dataclasses import replace
+from pathlib import Path
+
+from refold.datasets import sources
+from refold.trials import store
+from refold.trials.identity import Identity
+from refold.trials.store import Result
+from refold.trials.trial import Trial
+
+
+def identity_by_bytes(trial: Trial, data_dir: Path | None) -> Identity:
+    """Return the trial's identity with the checksums of its files in place of their content."""
+    identity, names = Identity.of(trial, None), trial.config.sources()
+    revisions = {name: value for name, value in identity.data.items() if name not in names}
+    return replace(identity, data=sources.file_checksums(names, data_dir) | revisions)
+
+
+def keyed_by_content(result: Result, trial: Trial) -> Result:
+    """Return a result that was run on the record's own files under the checksum of their content.
+
+    Any other result is returned as it is. One on a user's own files read them in their own order,
+    so it goes on counting as a result on another copy of the data.
+    """
+    if result.identity.with_new_fields(trial.experiment.config) != identity_by_bytes(trial, None):
+        return result
+    return replace(result, identity=replace(result.identity, data=Identity.of(trial, None).data))
+
+
+def find(trials: list[Trial], folder: Path, data_dir: Path | None) -> dict[Trial, Result]:
+    """Return the results of those trials that `folder` holds under the bytes of their files."""
+    wanted = {identity_by_bytes(t, data_dir).key: t for t in trials if t.config.sources()}
+    found = {}
+    for experiment in {trial.experiment for trial in wanted.values()}:
+        for result in store.sound_results(folder, experiment):
+            if trial := wanted.get(result.identity.with_new_fields(experiment.config).key):
+                found[trial] = keyed_by_content(result, trial)
+    return found

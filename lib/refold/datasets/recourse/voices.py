@@ -69,14 +69,11 @@ def _loaded(voice: str) -> _Voice:
 def _downloaded(voice: str, suffix: str) -> bytes:
     from huggingface_hub import hf_hub_download
 
-    try:
-        name = f"en/en_US/{voice}/medium/en_US-{voice}-medium.{suffix}"
+    from refold.recourse.hub import downloading
+
+    name = f"en/en_US/{voice}/medium/en_US-{voice}-medium.{suffix}"
+    with downloading(f"the voice {voice} (64 MB)", REPOSITORY):
         contents = Path(hf_hub_download(REPOSITORY, name)).read_bytes()
-    except OSError as error:
-        raise UserError(
-            f"this run needs the voice {voice} (64 MB), and could not get it from "
-            f"https://huggingface.co/{REPOSITORY}: {error}"
-        ) from None
     if hashlib.sha256(contents).hexdigest()[:32] != _CHECKSUMS[voice, suffix]:
         raise UserError(
             f"{name} from {REPOSITORY} is not the file that the results were recorded with; if "

@@ -7,6 +7,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from refold.files import UserError
+from refold.recourse.hub import downloading
 
 # A trial's key holds only the network's name, so the name must always mean these weights.
 _CHECKSUMS = {
@@ -59,13 +60,8 @@ def pretrained(pinned_name: str) -> Any:
     import timm
 
     name, _, expected = pinned_name.partition("@")
-    try:
+    with downloading(f"the weights of {name}", f"timm/{name}"):
         network = timm.create_model(name, pretrained=True, num_classes=0)
-    except (OSError, RuntimeError) as error:
-        raise UserError(
-            f"this run needs the weights of timm/{name}, and could not get them from "
-            f"https://huggingface.co/timm/{name}: {error}"
-        ) from None
     digest = hashlib.sha256()
     for _, weights in sorted(network.state_dict().items()):
         digest.update(weights.numpy().tobytes())

@@ -5,8 +5,8 @@ import json
 from os import PathLike
 from pathlib import Path
 
-import onnxscript  # noqa: F401  (torch imports it only midway, and then hides that it is missing)
 import torch
+from onnxscript.ir.passes.common import ClearMetadataAndDocStringPass
 from torch import Tensor, nn
 
 from refold.files import replacing
@@ -31,6 +31,7 @@ class _Graph(nn.Module):
 
 
 def export_onnx(method: ValidatedMethod, path: str | PathLike[str]) -> None:
+    """Write the model as one ONNX file, with its classes and settings as metadata."""
     shape = method.backbone.preprocessing["input_size"]
     example = torch.zeros(2, *shape, dtype=torch.uint8), torch.tensor([0, 1])
     photos = {0: "photos"}
@@ -44,6 +45,8 @@ def export_onnx(method: ValidatedMethod, path: str | PathLike[str]) -> None:
         verbose=False,
     )
     assert program is not None
+    # torch notes each node's stack trace, with the paths of the machine that exports it.
+    ClearMetadataAndDocStringPass()(program.model)
     described = {
         "classes": method.classes,
         "settings": method.settings,

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from refold.tables.columns import Table, column_key, read_table
+from refold.tables.frames import to_pandas
 from refold.tables.names import match_names, name_key
 
 TableSource: TypeAlias = str | PathLike[str] | pd.DataFrame
@@ -40,10 +41,13 @@ class PhotoTable:
 def read_photo_table(
     source: TableSource, required: tuple[str, ...] = LABELLED, optional: tuple[str, ...] = ()
 ) -> PhotoTable:
-    """`file` is always required. An optional column may be absent, or have empty cells."""
+    """Read and check a list of photos from a file, or from a pandas or Polars frame.
+
+    The column `file` is always required. An optional column may be absent, or have empty cells.
+    """
     required = ("file", *required)
-    if isinstance(source, pd.DataFrame):
-        name, folder, cells = Path("the table"), None, _columns_of(source, required)
+    if isinstance(frame := to_pandas(source), pd.DataFrame):
+        name, folder, cells = Path("the table"), None, _columns_of(frame, required)
     elif isinstance(source, str | PathLike):
         name, folder = Path(source), Path(source).parent
         cells = read_table(name, required, optional, errors="strict").cells

@@ -52,9 +52,9 @@ def fit_photos(
     retakes did not help there, this warns, and the model never asks for one.
 
     Args:
-        table: The path of a table, or a DataFrame, with the columns `file`, `object`, `label` and
-            `setting`. Paths start from the table's folder, or for a DataFrame from the working
-            folder. A DataFrame's `file` may also hold images, arrays or bytes. Each class needs
+        table: The path of a table, or a pandas or Polars frame, with the columns `file`, `object`,
+            `label` and `setting`. Paths start from the table's folder, or for a frame from the
+            working folder. A frame's `file` may also hold images, arrays or bytes. Each class needs
             at least two objects, and some objects need photos under more than one setting.
         network: The name of a timm network, a folder that timm saved, or a torch module that maps
             (photos, 3, size, size) to a row of features or logits for each. A module is copied.

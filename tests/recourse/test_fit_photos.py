@@ -2,6 +2,7 @@ import gzip
 import json
 import subprocess
 import sys
+import warnings
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -228,6 +229,72 @@ def users_module():
     return nn.Sequential(nn.Conv2d(3, 32, 3), nn.ReLU(), nn.AdaptiveMaxPool2d(1), nn.Flatten())
 
 
+@pytest.mark.parametrize("version", [2, 3])
+def test_a_stored_file_gives_the_advice_that_it_gave_and_knows_its_photos(version, tmp_path):
+    """The numbers, and the file of version 2, are from release 0.2.0. Both files hold one model."""
+    stored = Path(__file__).with_name(f"photos_version_{version}.safetensors")
+    recourse.load(stored, network=users_module()).save(tmp_path / "saved again")
+    for path in (stored, tmp_path / "saved again"):
+        model, files = recourse.load(path, network=users_module()), TEST["file"]
+        advice = [
+            model.advise(files[247]),
+            model.advise_after([files[243], files[242]], ["from afar", "tip"]),
+        ]
+        assert [(one.prediction, one.retake, one.setting) for one in advice] == [
+            ("rust", False, "underside"),
+            ("mildew", True, "underside"),
+        ]
+        assert [one.confidence for one in advice] == pytest.approx([0.959, 0.877], abs=0.01)
+        assert [one.gain for one in advice] == pytest.approx([0.001, 0.062], abs=0.01)
+        assert (model.cost, model.validation.rule) == (0.05, recourse.Rule("fuse", "learnt"))
+        assert model.validation.accuracy.mean == pytest.approx(92 / 120)
+        assert model.validation.by_setting.shape == (4, 3)
+        with pytest.warns(UserWarning, match="3 of these 6 objects have a photo that the model"):
+            model.evaluate(TRAIN[108:132])
+
+
+@pytest.mark.parametrize("name", ["test_convnext", "test_byobnet", "test_vit"])
+def test_a_timm_network_with_a_users_head_gives_the_features_before_its_last_layer(name, tmp_path):
+    torch.manual_seed(0)
+    network = timm.create_model(name, **({"img_size": 32} if name == "test_vit" else {})).eval()
+    pooling = [] if name == "test_vit" else [nn.AdaptiveAvgPool2d(1), nn.Flatten()]
+    network.head = nn.Sequential(*pooling, nn.Dropout(), nn.Linear(network.num_features, 2)).eval()
+    backbone, images = Backbone.create(network, False, 32), torch.randn(2, 3, 32, 32)
+    torch.testing.assert_close(network.head[-1](backbone.network(images)), network(images))
+
+    with warnings.catch_warnings(action="ignore"):  # so few leaves may not show that retakes help
+        model = recourse.fit_photos(TRAIN[:24], network=network, size=32)
+    model.save(tmp_path / "model")
+    assert advice_of(recourse.load(tmp_path / "model", network=network)) == advice_of(model)
+
+
+def test_a_polars_frame_gives_what_a_pandas_frame_gives(model):
+    polars = pytest.importorskip("polars")
+    train, test = (polars.DataFrame(table.to_dict("list")) for table in (TRAIN, TEST))
+    same = recourse.fit_photos(train, **TINY)
+    assert same.validation == model.validation
+    assert same.evaluate(test).to_json() == model.evaluate(TEST).to_json()
+    assert same.advise_all(test["file"], test["setting"]) == advice_of(model)
+    with pytest.raises(ValueError, match="row 0, column setting"):
+        recourse.fit_photos(train.with_columns(setting=None), **TINY)
+
+
+def written(table, folder):
+    """The same table as a file, which lists its photos by their absolute paths."""
+    paths = [folder / f"{name}.jpg" for name in table["name"]]
+    for path, photo in zip(paths, table["file"], strict=True):
+        path.write_bytes(photo)
+    table.assign(file=paths).to_csv(folder / "views.csv")
+    return folder / "views.csv"
+
+
+def assert_names_no_place(contents, tmp_path):
+    """pytest's folder, "pytest-of-USER", stands for a path that holds the user's name."""
+    folders = [Path(file).parent for file in (__file__, recourse.__file__, torch.__file__)]
+    for place in (*folders, tmp_path.name, "pytest-of-", "site-packages", '.py", line'):
+        assert str(place).encode() not in contents
+
+
 def test_a_users_own_network_as_a_module_or_a_timm_folder(tmp_path):
     model = recourse.fit_photos(TRAIN, network=users_module(), size=32)
     model.save(path := tmp_path / "model")
@@ -239,15 +306,21 @@ def test_a_users_own_network_as_a_module_or_a_timm_folder(tmp_path):
     timm.models._hub.save_for_hf(trained, tmp_path / "folder", safe_serialization=True)
     from_folder = recourse.fit_photos(TRAIN, network=tmp_path / "folder", size=32)
     from_folder.save(path)
+    assert_names_no_place(path.read_bytes(), tmp_path)
+    assert_names_no_place(
+        from_folder.evaluate(written(TEST, tmp_path)).to_json().encode(), tmp_path
+    )
     from_module = recourse.fit_photos(TRAIN, network=trained, size=32)
     assert advice_of(recourse.load(path)) == advice_of(from_module)
 
 
 @pytest.mark.slow
-def test_onnx_gives_the_same_advice(tmp_path):
+def test_onnx_gives_the_same_advice_from_one_file_that_names_no_place(tmp_path):
     model = recourse.fit_photos(TRAIN, network=users_module(), size=32)
     onnxruntime = pytest.importorskip("onnxruntime")
     model.export_onnx(tmp_path / "model.onnx")
+    (exported,) = tmp_path.iterdir()
+    assert_names_no_place(exported.read_bytes(), tmp_path)
     assert import_module("refold.recourse.photos.export").is_export(tmp_path / "model.onnx")
     session = onnxruntime.InferenceSession(tmp_path / "model.onnx")
     names = json.loads(session.get_modelmeta().custom_metadata_map["settings"])

@@ -18,7 +18,7 @@ from refold.files import replacing
 
 FORMAT = "refold.recourse"  # a RecourseNet
 PHOTOS_FORMAT = "refold.recourse.photos"  # a model of `fit_photos`
-VERSIONS = {FORMAT: 1, PHOTOS_FORMAT: 2}
+VERSIONS = {FORMAT: 1, PHOTOS_FORMAT: 3}
 
 Groups = dict[str, dict[str, Tensor]]
 

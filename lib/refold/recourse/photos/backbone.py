@@ -7,6 +7,7 @@ import copy
 import hashlib
 import json
 from collections.abc import Callable, MutableMapping
+from contextlib import nullcontext
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -18,6 +19,8 @@ from PIL import Image
 from safetensors import SafetensorError
 from torch import Tensor, nn
 
+from refold.files import UserError
+from refold.recourse.hub import downloading
 from refold.recourse.photos.copies import FINGERPRINT_LENGTH
 from refold.recourse.photos.images import PhotoStream
 from refold.recourse.recoursenet.classifier import device_of, seeded
@@ -43,21 +46,20 @@ def fixed_size(name: str) -> int | None:
 
 
 def create_network(name: str, pretrained: bool, n_classes: int, size: int | None) -> nn.Module:
-    """With no classes, the network returns its pooled features."""
+    """Build one of timm's networks. With no classes, it returns its pooled features."""
     import timm
 
     is_resized = fixed_size(name) not in (None, size) and size is not None
     resized: dict[str, Any] = {"img_size": size} if is_resized else {}
-    try:
-        return timm.create_model(name, pretrained=pretrained, num_classes=n_classes, **resized)
-    except (AssertionError, TypeError) as error:
-        raise ValueError(f"{name} cannot be built for {size} px images: {error}") from None
-    except (OSError, RuntimeError) as error:
-        raise ValueError(f"the weights of {name} could not be had: {error}") from None
+    with downloading(f"the weights of {name}", "timm") if pretrained else nullcontext():
+        try:
+            return timm.create_model(name, pretrained=pretrained, num_classes=n_classes, **resized)
+        except (AssertionError, TypeError) as error:
+            raise UserError(f"{name} cannot be built for {size} px images: {error}") from None
 
 
 def feature_network(network: Network, pretrained: bool, size: int | None) -> nn.Module:
-    """A new module, without its classifier if it is one of timm's."""
+    """Return a new module for `network`, without its classifier if it is one of timm's."""
     import timm
 
     if isinstance(network, nn.Module):
@@ -75,8 +77,22 @@ def feature_network(network: Network, pretrained: bool, size: int | None) -> nn.
             f"config.json and model.safetensors, not {network!r:.200}"
         )
     if hasattr(module, "reset_classifier"):
-        module.reset_classifier(0)
+        _remove_classifier(module)
     return module
+
+
+def _remove_classifier(module: Any) -> None:
+    """Make a timm network return its features, even if its `head` is no longer timm's.
+
+    Such a head also does the pooling, so a sequential one is cut before its last linear layer. Any
+    other stays whole, and its logits serve as the features.
+    """
+    try:
+        module.reset_classifier(0)
+    except AttributeError:
+        if isinstance(module.head, nn.Sequential):
+            linear = [k for k, layer in enumerate(module.head) if isinstance(layer, nn.Linear)]
+            module.head = module.head[: max(linear, default=None)]
 
 
 class Backbone(nn.Module):
@@ -172,7 +188,9 @@ class Backbone(nn.Module):
 
     @cached_property
     def _identity(self) -> str:
-        digest = hashlib.sha256(json.dumps([repr(self.network), self.preprocessing]).encode())
+        """A hash of all that, beside the photo, decides a row of the cache."""
+        described = [repr(self.network), self.preprocessing, FINGERPRINT_LENGTH]
+        digest = hashlib.sha256(json.dumps(described).encode())
         for weights in self.state_dict().values():
             digest.update(weights.cpu().contiguous().numpy())
         return digest.hexdigest()[:16]

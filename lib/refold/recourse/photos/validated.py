@@ -1,4 +1,4 @@
-"""The method of `fit_photos`: a frozen backbone, a calibrated head and a policy, and their file."""
+"""This module holds the parts that `fit_photos` fits, and saves and loads them as one file."""
 
 from dataclasses import asdict, dataclass
 from os import PathLike
@@ -28,31 +28,51 @@ from refold.recourse.views import Name, Setting, stored_names
 
 @dataclass(eq=False)
 class ValidatedMethod:
+    """A model of `fit_photos` has three parts, which a photo passes through in turn.
+
+    The frozen `backbone` turns the photo into features, the `head` turns those into calibrated
+    logits, and the `policy` decides from the logits whether and how to retake it.
+    """
+
     classes: tuple[Name, ...]
     settings: tuple[Setting, ...]
     cost: float
     backbone: Backbone
     head: Head
     policy: Policy
-    constants: dict[str, Tensor]  # for each baseline's way to combine, the worth of each setting
+    constants: dict[str, Tensor]
+    """The baselines of `evaluate` choose their constant setting by these scores. Each way of
+    combining photos has one score for each setting."""
     validation: Validation
-    trained_on: KnownPhotos | None  # a file of version 1 does not say
+    trained_on: KnownPhotos | None
+    """These are the fingerprints of the training photos. A file of version 1 has none."""
 
     def __post_init__(self) -> None:
         self.network, self.size = self.backbone.name, self.backbone.size
 
     def pixels(self, image: Image.Image) -> Tensor:
+        """Resize and crop an image for the network, and return it as (3, size, size) of uint8."""
         return self.backbone.pixels(image)
 
     def encode(self, photos: PhotoStream, cache: Cache | None = None) -> tuple[Tensor, Tensor]:
-        """For each photo, the row that `assess` takes, and its fingerprint."""
+        """Run the network and the head on the photos, and return two tensors with a row for each.
+
+        The first holds the photo's logits, followed by 1 if the photo is usable and 0 if it is
+        blank or unlike the training photos. The second holds its fingerprint.
+        """
         features, prints = self.backbone.features(photos, cache)
         return self.head.encode(features, ~prints.any(dim=1)), prints
 
     def assess(self, encoded: Tensor, used: Tensor, available: Tensor | None = None) -> Assessment:
+        """Return each object's class probabilities, the setting to ask for, and the gain.
+
+        `encoded` holds the rows that `encode` gave for each object's photos so far, and `used`
+        holds their settings. If `available` is given, only the settings that it marks are chosen.
+        """
         return self.policy.assess(encoded, used, available)
 
     def save(self, path: str | PathLike[str]) -> None:
+        """Write the whole model, with the network's weights but not its code, to one file."""
         header = {
             "classes": self.classes,
             "settings": self.settings,
@@ -77,6 +97,11 @@ class ValidatedMethod:
     def load(
         cls, path: str | PathLike[str], network: Network | None, device: str
     ) -> "ValidatedMethod":
+        """Read a file that `save` wrote, in this or any earlier version of the format.
+
+        The weights go into a copy of `network`. If that is None, timm builds the network from the
+        name in the file.
+        """
         header, groups = model_file.read(path)
         with model_file.parsing(path):
             if "rule" not in header:
@@ -113,7 +138,11 @@ class ValidatedMethod:
 
 
 def _migrate_version_1(header: dict[str, Any], groups: model_file.Groups) -> None:
-    """It knew no training photo, found no photo strange, and replaced with the last one."""
+    """Add, in place, what a file of version 1 lacks, so that its model advises as it did.
+
+    That version stored no fingerprints, and never left out a photo for being unlike the training
+    photos. Its rule "replace" always kept the last photo, which is now the rule "last".
+    """
     rule = header["validation"]["rule"]
     combine = "last" if rule["combine"] == "replace" else rule["combine"]
     header |= {"rule": rule | {"combine": combine}, "is_standard": True, "trained_on": None}

@@ -5,6 +5,7 @@ parts:
     chapters:
       - file: notebooks/claims
       - file: book/contents
+      - file: book/glossary
       - file: book/deviations
       - file: book/status
   - caption: ORIGAMI

@@ -57,9 +57,11 @@ def test_the_published_verdicts_still_follow_from_the_results(rows):
 
 def test_each_finding_rests_on_verdicts_that_the_results_still_give(chapters):
     for name, stated in ledgers().items():
-        assert chapters[name].findings == stated.findings
+        assert [f.rests_on for f in chapters[name].findings] == [
+            f.rests_on for f in stated.findings
+        ]
         assert all(finding.rests_on for finding in stated.findings)
-    assert 6 <= sum(len(stated.findings) for stated in ledgers().values()) <= 10
+    assert 6 <= sum(len(stated.findings) for stated in ledgers().values()) <= 20
 
 
 def test_every_verdict_names_a_section_of_its_chapter(chapters):

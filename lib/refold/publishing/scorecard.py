@@ -13,6 +13,7 @@ from refold.reporting.effects_figure import effects_figure, headline_rows
 from refold.reporting.footer import Footer, block
 from refold.reporting.ledger import Chapter
 from refold.reporting.links import chapter_address, finding_address, verdict_address
+from refold.reporting.quoting import with_numbers
 from refold.reporting.text import Text, paragraphs
 from refold.reporting.verdict_tables import answer_table, counts, tally, verdict_table
 
@@ -62,7 +63,7 @@ def answers(chapters: Sequence[Chapter], paper: Paper) -> Text:
     for chapter in _about(chapters, paper):
         for claim, group in groupby(headline_rows(chapter.verdicts), key=lambda row: row.claim):
             rows = list(group)
-            why = claim.why if chapter.profile == "standard" else ""
+            why = with_numbers(claim.why, chapter.verdicts) if chapter.has_recorded_plan else ""
             shown = f"{chapter_address(chapter.study.name)}#{claim.picture}"
             address = shown if claim.picture else verdict_address(rows[0])
             parts += [

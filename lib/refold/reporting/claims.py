@@ -44,7 +44,11 @@ class Claim:
 @with_config(_NO_OTHER_KEYS)
 @dataclass(frozen=True)
 class Finding:
-    """A plain sentence or two. It is shown only while its rows have the verdicts given here."""
+    """What the paper claims, what we measured and what follows, in a few plain sentences.
+
+    It is shown only while its rows have the verdicts given here. Its text quotes their numbers as
+    `{interval CLAIM/DATA}`, and in the other ways that `quoting.py` lists.
+    """
 
     text: str
     rests_on: dict[str, dict[str, str]]  # verdicts, by claim and then by data set's id

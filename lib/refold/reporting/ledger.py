@@ -1,7 +1,7 @@
 """Every claim's verdict, from whatever trials are stored."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
@@ -9,6 +9,7 @@ import pandas as pd
 from refold.files import UserError
 from refold.reporting import frames
 from refold.reporting.claims import Claim, Finding, ledgers
+from refold.reporting.quoting import with_numbers
 from refold.reporting.verdicts import Verdict, is_supported, judge
 from refold.trials.runner import Results, stored
 from refold.trials.settings import Settings
@@ -63,7 +64,11 @@ class Chapter:
         ledger = ledgers().get(self.study.name)
         if ledger is None or not self.has_recorded_plan:
             return []
-        return [finding for finding in ledger.findings if is_supported(finding, self.verdicts)]
+        return [
+            replace(finding, text=with_numbers(finding.text, self.verdicts))
+            for finding in ledger.findings
+            if is_supported(finding, self.verdicts)
+        ]
 
     def divergence(self) -> str:
         """A sentence on the trials that gave a NaN or an infinity, if any did."""

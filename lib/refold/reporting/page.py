@@ -14,6 +14,7 @@ from refold.reporting import frames
 from refold.reporting.footer import Footer, block
 from refold.reporting.ledger import Chapter
 from refold.reporting.links import finding_address
+from refold.reporting.quoting import with_numbers
 from refold.reporting.side_by_side import SideBySide
 from refold.reporting.style import Picture
 from refold.reporting.tables import markdown_table
@@ -101,6 +102,13 @@ class Page:
             markdown_table(header, cells),
             "" if default.is_whole else missing,
         )
+
+    def answer(self, sentences: str) -> Text:
+        """Return sentences that describe the recorded results, and may quote their verdicts'
+        numbers as a finding does. With other parameters they might be false, so none is shown."""
+        if not self.chapter.has_recorded_plan:
+            return Text("")
+        return Text(with_numbers(sentences, self.chapter.verdicts))
 
     def how_to_run(self) -> Text:
         notebook = f"{self.chapter.study.name}.ipynb"

@@ -1,4 +1,4 @@
-"""Models that version 0.1.0 pickled, with what they predicted then. Never write the file again."""
+"""Models that released versions pickled, with what they predicted. Never write the files again."""
 
 import pickle
 from pathlib import Path
@@ -9,9 +9,13 @@ import pytest
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 
 
+def written_by(version):
+    return pickle.loads(Path(__file__).with_name(f"classifier_{version}.pickle").read_bytes())
+
+
 @pytest.fixture
 def stored():
-    return pickle.loads(Path(__file__).with_name("classifier_0.1.0.pickle").read_bytes())
+    return written_by("0.1.0")
 
 
 @pytest.mark.parametrize("name", ["average", "three sets"])
@@ -40,3 +44,18 @@ def test_it_prices_other_losses(stored, name):
 def test_it_can_be_trained_again_with_its_stored_loss_table(stored):
     model = stored["average"]["model"].set_params(n_sets=10).fit(stored["X"], stored["y"])
     assert model.actions_.tolist() == ["stock 2", "stock 5", "stock 9"]
+
+
+@pytest.mark.parametrize(
+    "name", ["average", "prior column", "prior column, two sets", "tied actions"]
+)
+def test_a_model_of_the_second_release_gives_all_that_it_gave(name):
+    stored = written_by("0.2.0")
+    then, X, y = stored[name], stored["X"], stored["y"]
+    for model in (then["model"], pickle.loads(pickle.dumps(then["model"]))):
+        assert model.expected_loss(X) == pytest.approx(then["expected_loss"], rel=1e-12)
+        assert model.outcome_probabilities(X) == pytest.approx(then["probabilities"], rel=1e-12)
+        assert model.predict(X).tolist() == then["actions"]
+        assert model.score(X, y) == then["score"]
+        assert model.summary() == then["summary"] and model.sets_ == then["sets"]
+    assert stored["scorer"](stored["average"]["model"], X, y) == stored["average"]["score"]

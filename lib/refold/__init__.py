@@ -13,6 +13,7 @@ from refold.moved_modules import MovedModuleImporter
 if TYPE_CHECKING:
     from refold.decisions.classifier import FoldedClassifier as FoldedClassifier
     from refold.decisions.classifier import loss_scorer as loss_scorer
+    from refold.decisions.decision_report import DecisionReport as DecisionReport
     from refold.folding.api import fold as fold
     from refold.folding.api import fold_costs as fold_costs
     from refold.folding.refolding import fold_within as fold_within
@@ -26,6 +27,7 @@ if TYPE_CHECKING:
 # Each name loads when first used. So `import refold` needs no extra, and the command starts at
 # once, which `refold run --minutes` counts on.
 _MODULES = {
+    "DecisionReport": "refold.decisions.decision_report",
     "FoldTree": "refold.folding.tree",
     "FoldedClassifier": "refold.decisions.classifier",
     "LossTable": "refold.tables.frames",

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import ExtraTreesClassifier, HistGradientBoostingClassifier
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -60,6 +61,50 @@ def test_outcomes_are_matched_by_name_whatever_their_order_or_axis():
         true_losses = WEATHER.loc[model.actions_, y].to_numpy().T
         assert model.expected_loss(X) == pytest.approx(true_losses, abs=1e-6)
         assert model.score(X, y) == -2
+
+
+@pytest.mark.parametrize("columns", [[9, 10], [10, 9], ["9", "10"], ["10", "9"]])
+def test_a_monotonic_constraint_is_on_the_greater_label_whatever_the_order_of_the_loss(columns):
+    X = np.random.default_rng(0).normal(size=(200, 1))
+    y = np.where(X[:, 0] > 0, 10, 9)
+    loss = pd.DataFrame(1 - np.eye(2), index=[int(x) for x in columns], columns=columns)
+    rising = HistGradientBoostingClassifier(monotonic_cst=[1], max_iter=10)
+    assert fit(rising, loss, X, y).predict([[-2], [2]]).tolist() == [9, 10]
+
+
+@pytest.mark.parametrize("n_sets", ["auto", 3])
+@pytest.mark.parametrize("has_priors", [False, True])
+def test_the_order_of_a_loss_changes_nothing_even_with_ties_and_a_random_learner(
+    n_sets, has_priors
+):
+    rng = np.random.default_rng(0)
+    loss = pd.DataFrame(rng.integers(3, size=(4, 8)), list("wxyz"), list("abcdefgh"))
+    loss.loc["same as w"] = loss.loc["w"]
+    priors = pd.DataFrame([range(1, 9)], ["prior"], loss.columns) if has_priors else None
+    X, y = separable(list("abcdefg"), 70)
+    X += rng.normal(0, 0.4, X.shape)
+    forest = ExtraTreesClassifier(2, max_depth=3)
+    shuffled = loss.sample(frac=1, random_state=1).sample(frac=1, axis=1, random_state=1)
+    first, second = (
+        fit(forest, read_loss(pd.concat([x, priors])), X, y, n_sets=n_sets, cv=2)
+        for x in (loss, shuffled)
+    )
+    assert first.predict(X).tolist() == second.predict(X).tolist()
+    assert "same as w" in first.predict(X) and "w" not in first.predict(X)
+    assert first.predict(X).tolist() == first.predict(X, shuffled).tolist()
+    assert set(map(frozenset, first.sets_)) == set(map(frozenset, second.sets_))
+    for method, axis in (("expected_loss", "index"), ("outcome_probabilities", "columns")):
+        order = getattr(loss, axis).get_indexer(getattr(shuffled, axis))
+        assert (getattr(first, method)(X)[:, order] == getattr(second, method)(X)).all()
+        assert (getattr(first, method)(X, shuffled) == getattr(second, method)(X)).all()
+
+
+@pytest.mark.parametrize("predicts", ["probabilities", "outcomes"])
+def test_the_scorer_breaks_a_tie_in_the_same_way_in_any_order(predicts):
+    loss = pd.DataFrame([[1, 5], [1, 2]], ["bare", "hat"], ["sun", "rain"])
+    sunny = DummyClassifier().fit([[0]], ["sun"])
+    for table in (loss, loss.iloc[::-1, ::-1]):
+        assert loss_scorer(table, predicts=predicts)(sunny, [[0]], ["rain"]) == -5
 
 
 @pytest.mark.parametrize(
@@ -206,7 +251,7 @@ def test_another_loss_is_priced_with_no_refit():
     for wrong, message in [
         (by_row[:5], "5 matrices for 40 rows"),
         (WEATHER.to_numpy().T, r"shape \(3, 4\)"),
-        (other.drop(columns="ice"), "must name each of sun, cloud, rain, ice"),
+        (other.drop(columns="ice"), "exactly once, but lacks or repeats ice"),
         (by_row * np.nan, "finite"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -16,6 +16,7 @@ from sklearn.datasets import load_iris
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.feature_selection import RFECV
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -60,13 +61,73 @@ def test_any_splitter_works(cv):
     assert folded(GaussianNB(), cv=cv).fit(X, Y).score(X, Y) > HINDSIGHT - 0.2
 
 
+def near_copies():
+    """Groups of four near-copies, whose inputs say nothing about another group's outcome."""
+    rng, groups = np.random.default_rng(0), np.arange(240) % 60
+    noise = rng.normal(size=(60, 2))[groups] + rng.normal(0, 1e-3, (240, 2))
+    return noise, rng.choice(LOSS.columns, 60)[groups], groups
+
+
 @pytest.mark.parametrize("cv", [3, selection.GroupKFold(3)])
 def test_copies_in_one_group_do_not_flatter_the_cross_validated_loss(cv):
-    rng = np.random.default_rng(0)
-    groups = np.arange(60).repeat(4)
-    noise, labels = rng.normal(size=(60, 2))[groups], rng.choice(LOSS.columns, 60)[groups]
+    noise, labels, groups = near_copies()
     model = folded(KNeighborsClassifier(1), cv=cv).fit(noise, labels, groups=groups)
     assert model.cv_results_["cv_loss"].min() > LOSS.min()[labels].mean() + 0.5
+
+
+def test_under_routing_a_search_passes_on_the_groups_without_being_told():
+    noise, labels, groups = near_copies()
+    model = folded(KNeighborsClassifier(1))
+    search = selection.GridSearchCV(make_pipeline(model), {}, cv=selection.GroupKFold(2))
+    with config_context(enable_metadata_routing=True):
+        searched = search.fit(noise, labels, groups=groups).best_estimator_[-1]
+    direct = model.fit(noise, labels, groups=groups)
+    assert (searched.cv_results_["cv_loss"] == direct.cv_results_["cv_loss"]).all()
+
+
+def test_without_routing_a_splitter_of_groups_refuses_to_fit_and_says_what_to_set():
+    noise, labels, groups = near_copies()
+    model = folded(KNeighborsClassifier(1), cv=selection.GroupKFold(3))
+    search = selection.GridSearchCV(model, {}, cv=model.cv, error_score="raise")
+    with pytest.raises(ValueError, match=r"got no groups.*enable_metadata_routing=True"):
+        search.fit(noise, labels, groups=groups)
+
+
+class CheckedGroupKFold(selection.GroupKFold):
+    """It fails unless each row comes with its own group, which is in the row's first column."""
+
+    def split(self, X, y, groups):
+        assert (X[:, 0] == groups).all()
+        return super().split(X, y, groups)
+
+
+_SEARCH = selection.GridSearchCV(GaussianNB(), {}, cv=CheckedGroupKFold(2))
+_SELECTOR = RFECV(RidgeClassifier(), min_features_to_select=5, cv=CheckedGroupKFold(2))
+
+
+@pytest.mark.parametrize("is_routed", [False, True])
+@pytest.mark.parametrize(
+    "inner", [_SEARCH, make_pipeline("passthrough", _SEARCH), make_pipeline(_SELECTOR, _SEARCH)]
+)
+def test_an_inner_search_gets_the_groups_of_its_rows(inner, is_routed):
+    groups = np.arange(len(X)) % 10
+    rows = np.column_stack([groups, X])
+    with config_context(enable_metadata_routing=is_routed):
+        model = folded(inner, cv=2).fit(rows, Y, groups=pd.Series(groups, _order))
+    assert model.score(rows, Y) > HINDSIGHT - 0.2
+
+
+def test_tensors_give_what_their_arrays_give():
+    torch = pytest.importorskip("torch")
+    codes, groups, weights = LOSS.columns.get_indexer(Y), _order % 9, 1.0 + _order % 2
+    model = FoldedClassifier(GaussianNB(), LOSS.to_numpy(), cv=2, random_state=0)
+    for dtype in (torch.float32, torch.bfloat16):
+        tensor = torch.tensor(X, dtype=dtype, requires_grad=True)
+        array = tensor.detach().float().numpy()
+        expected = model.fit(array, codes, weights, groups).expected_loss(array)
+        model.fit(tensor, *map(torch.tensor, (codes, weights, groups)))
+        assert (model.expected_loss(tensor) == expected).all()
+        assert model.score(tensor, torch.tensor(codes)) == model.score(array, codes)
 
 
 def test_text_tables_and_sparse_rows_reach_the_estimator_as_they_are():
@@ -92,8 +153,10 @@ def test_weights_reach_the_last_step_of_a_pipeline_with_or_without_routing():
         asking = GaussianNB().set_fit_request(sample_weight=True)
         routed = folded(make_pipeline(asking)).fit(X, Y, weights)
         assert routed.expected_loss(X) == pytest.approx(expected)
-    with pytest.warns(UserWarning, match="takes no sample_weight"):
-        folded(KNeighborsClassifier()).fit(X, Y, weights)
+    for is_routed in (False, True):
+        routing = config_context(enable_metadata_routing=is_routed)
+        with routing, pytest.warns(UserWarning, match="takes no sample_weight"):
+            folded(KNeighborsClassifier()).fit(X, Y, weights)
 
 
 def test_a_row_of_no_weight_is_as_if_absent():
@@ -140,6 +203,37 @@ def test_the_scorer_reads_probabilities_outcomes_and_actions():
     assert score(DummyClassifier().fit(rows, ["pull"] * 5), rows, y) == pytest.approx(-6 / 5)
     with pytest.raises(ValueError, match="predicted 'white', but the loss's actions are keep"):
         loss_scorer(LOSS, predicts="actions")(prior, rows, y)
+
+
+@pytest.mark.parametrize("is_routed", [False, True])
+@pytest.mark.parametrize(
+    "scoring", [None, loss_scorer(LOSS), {"score": loss_scorer(LOSS), "other": loss_scorer(-LOSS)}]
+)
+def test_a_search_weighs_its_scores_with_or_without_routing(scoring, is_routed):
+    weights, train, test = np.where(Y == "purple", 9.0, 1), np.arange(90), np.arange(90, 150)
+    model = folded(GaussianNB(), n_sets=3)
+    search = selection.GridSearchCV(model, {}, scoring=scoring, cv=[(train, test)], refit=False)
+    with config_context(enable_metadata_routing=is_routed):
+        search.fit(X, Y, sample_weight=weights)
+    actions = model.fit(X[train], Y[train], weights[train]).predict(X[test])
+    losses = [LOSS.at[pair] for pair in zip(actions, Y[test], strict=True)]
+    expected = -np.average(losses, weights=weights[test])
+    assert search.cv_results_["mean_test_score"] == pytest.approx([expected])
+    assert expected != pytest.approx(-np.mean(losses), abs=0.05)
+
+
+def test_the_scorer_tunes_a_threshold_to_that_of_bayes_and_then_judges_by_it():
+    rng = np.random.default_rng(0)
+    rows = rng.normal(size=(4_000, 1))
+    y = np.where(rng.random(4_000) < 1 / (1 + np.exp(-2 * rows[:, 0])), "sick", "fit")
+    loss = pd.DataFrame([[0, 1], [4, 0]], ["treat", "wait"], ["sick", "fit"])
+    scorer = pickle.loads(pickle.dumps(loss_scorer(loss)))
+    tuned = selection.TunedThresholdClassifierCV(
+        LogisticRegression(), scoring=scorer, cv=2, thresholds=20
+    )
+    assert tuned.fit(rows, y).best_threshold_ == pytest.approx(1 / 5, abs=0.06)
+    never = selection.FixedThresholdClassifier(LogisticRegression(), threshold=1.0).fit(rows, y)
+    assert scorer(never, rows, y) == pytest.approx(-4 * np.mean(y == "sick"))
 
 
 @pytest.mark.slow

@@ -13,7 +13,7 @@ from scipy.special import expit
 from sklearn import ensemble
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.frozen import FrozenEstimator
-from sklearn.linear_model import LogisticRegression, RidgeClassifier
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.preprocessing import StandardScaler
@@ -31,7 +31,7 @@ lightgbm = partial(LGBMClassifier, n_estimators=10, min_child_samples=2, n_jobs=
 xgboost = partial(XGBClassifier, n_estimators=10, n_jobs=1)
 
 
-@pytest.mark.filterwarnings("ignore:The least populated class")
+@pytest.mark.filterwarnings("ignore:The least populated class", "ignore::FutureWarning")
 @pytest.mark.parametrize(
     "learner",
     [
@@ -39,6 +39,10 @@ xgboost = partial(XGBClassifier, n_estimators=10, n_jobs=1)
         make_pipeline(StandardScaler(), xgboost(objective="multi:softmax", num_class=4)),
         lightgbm(objective="multiclass"),
         lightgbm(objective="multiclassova", num_classes=4),
+        lightgbm(metric="multi_logloss"),
+        lightgbm(metrics=["multi_error"], num_class=4),
+        make_pipeline(StandardScaler(), xgboost(num_class=4, eval_metric="mlogloss")),
+        LogisticRegressionCV(Cs=[10], l1_ratios=[0], cv=2, scoring="neg_log_loss"),
         ensemble.StackingClassifier([("bayes", GaussianNB())]),
         make_pipeline(SMOTE(), GaussianNB()),
         ensemble.HistGradientBoostingClassifier(
@@ -54,6 +58,11 @@ def test_a_learner_that_fits_alone_fits_the_folds_and_the_sets(learner):
     model = folded(learner, LOSS).fit(X, Y)
     assert model.cv_results_["n_sets"][:2].tolist() == [4, 2]
     assert model.predict(X).tolist() == BEST
+
+
+@pytest.mark.parametrize("learner", [lightgbm(metric="multi_logloss"), xgboost(num_class=4)])
+def test_a_booster_that_is_set_up_for_four_outcomes_learns_two_sets(learner):
+    assert folded(learner, LOSS, n_sets=2).fit(X, Y).predict(X).tolist() == BEST
 
 
 def test_a_precomputed_kernel_keeps_its_columns_for_rows_of_no_weight():

@@ -59,3 +59,12 @@ def test_a_model_of_the_second_release_gives_all_that_it_gave(name):
         assert model.score(X, y) == then["score"]
         assert model.summary() == then["summary"] and model.sets_ == then["sets"]
     assert stored["scorer"](stored["average"]["model"], X, y) == stored["average"]["score"]
+
+
+@pytest.mark.parametrize(("version", "name"), [("0.1.0", "three sets"), ("0.2.0", "prior column")])
+def test_a_stored_model_takes_priors_and_gives_a_report(version, name):
+    stored = written_by(version)
+    model, X, y = stored[name]["model"], stored["X"], stored["y"]
+    only_the_second = np.eye(len(model.loss.loss.T))[1]
+    assert model.expected_loss(X, priors=only_the_second)[0] == pytest.approx(model.loss.loss[:, 1])
+    assert model.report(X, y).mean_loss == pytest.approx(-stored[name]["score"])

@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Literal, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.optimize import nnls
 from scipy.spatial.distance import cdist
@@ -14,16 +15,20 @@ from sklearn.utils.validation import check_is_fitted, column_or_1d, validate_dat
 
 from refold.decisions import selection_report
 from refold.decisions.calibration import HeldOut
-from refold.decisions.named_loss import NamedLoss, listed
-from refold.decisions.scoring import LossScorer, Predicts, row_weights
+from refold.decisions.decision_report import DecisionReport, report_on
+from refold.decisions.named_loss import NamedLoss, Priors, listed
+from refold.decisions.scoring import LossScorer, Predicts, mean_loss, row_weights
 from refold.decisions.selection import Candidate, Search, Selection, regret_sets
-from refold.decisions.set_models import Splitter, Trainer, make_splits
+from refold.decisions.set_models import Splitter, Trainer, as_estimator_input, make_splits
 from refold.folding import inputs
 from refold.folding.inputs import Floats, Ints
 from refold.folding.progress import progress_bar
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+
+# The search divides by priors, so it takes one of 0 as this, which no allowed loss can outweigh.
+_LEAST_PRIOR = 1e-120
 
 
 class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
@@ -37,7 +42,8 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     Args:
         estimator: A classifier or Pipeline with `predict_proba`. It is cloned, and never changed.
         loss: The loss of each action (a row) under each outcome (a column). A DataFrame or the
-            result of `read_loss` names them. Those of an array are numbered from 0.
+            result of `read_loss` names them. Those of an array are numbered from 0. The
+            table's priors, if it has any, are the mix of outcomes to expect, whatever that of `y`.
         n_sets: "auto" chooses as above, and costs about two cross-validations. A list adds regret
             sets of those sizes to the choice. A number folds to that many regret sets, even if
             that is worse. The number of outcomes means no folding.
@@ -72,6 +78,9 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """
 
     _find_sets = staticmethod(regret_sets)  # the book's controls put other partitions here
+    # Under metadata routing, a search or a Pipeline passes these on without being told to.
+    __metadata_request__fit: ClassVar = {"groups": True, "sample_weight": True}
+    __metadata_request__score: ClassVar = {"sample_weight": True}
 
     def __init__(
         self,
@@ -109,23 +118,34 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         rng = check_random_state(self.random_state)
         seed = int(rng.randint(2**31 - 1))
         validate_data(self, X, y, skip_check_array=True)
+        X, y, groups = map(as_estimator_input, (X, y, groups))
         X, labels, groups = indexable(X, column_or_1d(y, warn=True), groups)
         columns = loss.columns_of(labels)
         if len(labels) < 2:
             raise ValueError(f"cross-validation needs at least 2 rows, but n_samples={len(labels)}")
         weights = row_weights(sample_weight, len(labels))
-        trainer = Trainer(self.estimator, X, None if sample_weight is None else weights, seed)
+        trainer = Trainer(
+            self.estimator, X, None if sample_weight is None else weights, groups, seed
+        )
 
         # A row without weight is left out, and so is an outcome with no other rows.
         used, mass = np.flatnonzero(weights), np.bincount(columns, weights, len(loss.outcomes))
-        seen, unseen = np.flatnonzero(mass), _unseen_probabilities(mass, loss.priors, len(used))
-        y_seen = np.searchsorted(seen, columns).clip(max=len(seen) - 1)
+        # The estimator gets its classes in the order of the sorted labels, as it would alone.
+        classes = np.unique(labels[used])
+        seen = pd.unique(loss.columns_of(classes))
+        y_seen = pd.Index(seen).get_indexer(columns).clip(min=0)
+        unseen = _unseen_probabilities(mass, loss.priors, len(used))
+        training_prior, mix = mass[seen] / mass.sum(), _mix_of(seen, loss.priors)
+        if mix is not None:
+            mix = mix.clip(min=_LEAST_PRIOR)
         matrix, _ = loss.split()
         contenders = loss.matrix[~_ruled_out(matrix[:, seen], matrix @ unseen)][:, seen]
         regret = contenders - contenders.min(axis=0)
 
         splits = make_splits(self.cv, X, columns, weights, groups, matrix.argmin(axis=0), rng)
         rows = np.concatenate([held for _, held in splits])
+        if mix is not None:
+            weights = weights * (mix / training_prior)[y_seen]
         held_out = HeldOut(regret.T[y_seen[rows]], weights[rows] / weights[rows].sum(), rows)
         usual_fits = (len(splits) + 1) * (1 + may_choose + len(sizes))
         with progress_bar(self.progress, usual_fits) as bar:
@@ -135,7 +155,8 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
                 y=y_seen,
                 loss=matrix[:, seen],
                 regret=regret,
-                prior=mass[seen] / mass.sum(),
+                training_prior=training_prior,
+                mix=mix,
                 held_out=held_out,
                 seed=seed,
                 find_sets=self._find_sets,
@@ -150,17 +171,18 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self._members = list(zip(shares[shares > 0], kept, models, strict=True))
         self._loss, self._seen, self._unseen = loss, seen, unseen
         self._size_was_given = not may_choose
-        self.classes_ = np.unique(labels[used])
+        self.classes_ = classes
         self._describe(selection, held_out.mean(contenders.min(axis=0)[y_seen[rows]]))
         return self
 
     def _describe(self, selection: Selection, hindsight_loss: float) -> None:
-        self.actions_ = self._loss.actions
-        self.unseen_outcomes_ = np.delete(self._loss.outcomes, self._seen)
+        given = self._loss.given_columns
+        self.actions_ = self._loss.actions[self._loss.given_rows]
+        self.unseen_outcomes_ = self._loss.outcomes[given[~np.isin(given, self._seen)]]
         self.cv_results_ = selection_report.results_of(selection, hindsight_loss)
         self.choice_ = str(self.cv_results_["candidate"][selection.chosen])
         self.candidate_sets_ = {
-            selection_report.name_of(candidate): self._sets_of(candidate)
+            selection_report.name_of(candidate): list(self._sets_of(candidate).values())
             for candidate in selection.candidates
         }
         _, self._main, _ = max(self._members, key=lambda x: (x[1].kind != "unfolded", x[0]))
@@ -168,72 +190,117 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         self.sets_ = self.candidate_sets_[selection_report.name_of(self._main)]
         self.n_sets_ = len(self.sets_)
 
-    def _sets_of(self, candidate: Candidate) -> list[list]:
-        """The outcomes of each set. One that training never showed joins the most similar."""
-        if candidate.kind == "unfolded":
-            return [[outcome] for outcome in self._loss.outcomes.tolist()]
-        useful = np.unique(self._loss.matrix.argmin(axis=0))
-        columns, means = self._loss.matrix[useful].T, candidate.set_loss[:, useful]
-        regrets = (x - x.min(axis=1, keepdims=True) for x in (columns, means))
-        labels = cdist(*regrets, "cityblock").argmin(axis=1)
-        labels[self._seen] = candidate.labels
-        return [self._loss.outcomes[labels == k].tolist() for k in range(candidate.n_sets)]
+    def _sets_of(self, candidate: Candidate) -> dict[int, list]:
+        """Return the outcomes of each set under its number, all in the order of the user's loss.
 
-    def outcome_probabilities(self, X: ArrayLike) -> Floats:
-        """Return each outcome's probability, with shape (N, outcomes), in the order of the loss.
-
-        A set's probability is shared among its outcomes as the training rows are.
+        An outcome that training never showed joins the most similar set.
         """
-        of_seen = self._mean(X, lambda x, q: q[:, x.labels] * x.share_of_set)
-        probabilities = np.tile(self._unseen, (len(of_seen), 1))
-        probabilities[:, self._seen] = of_seen
-        return probabilities
+        loss, labels = self._loss, np.arange(len(self._loss.outcomes))
+        if candidate.kind != "unfolded":
+            useful = np.unique(loss.matrix.argmin(axis=0))
+            columns, means = loss.matrix[useful].T, candidate.set_loss[:, useful]
+            regrets = (x - x.min(axis=1, keepdims=True) for x in (columns, means))
+            labels = cdist(*regrets, "cityblock").argmin(axis=1)
+            labels[self._seen] = candidate.labels
+        sets: dict[int, list] = {}
+        given = loss.given_columns
+        for label, outcome in zip(labels[given], loss.outcomes[given].tolist(), strict=True):
+            sets.setdefault(label, []).append(outcome)
+        return sets
 
-    def expected_loss(self, X: ArrayLike, loss: ArrayLike | None = None) -> Floats:
-        """Return each action's expected loss, with shape (N, actions).
-
-        `loss` replaces the fitted one, with no refit. It is an array of the same shape, one such
-        array for each row of `X`, or a named table of any actions, whose order the result keeps.
-        """
-        named, expected = self._price(X, loss)
-        _, shared = named.split()
-        if shared.any():
-            expected += (self.outcome_probabilities(X) * shared).sum(axis=1, keepdims=True)
-        return expected
-
-    def predict(self, X: ArrayLike, loss: ArrayLike | None = None) -> np.ndarray:
+    def predict(
+        self, X: ArrayLike, loss: ArrayLike | None = None, priors: Priors | None = None
+    ) -> np.ndarray:
         """Return the action of least expected loss for each row, by name if the loss has names.
 
-        `loss` is as for `expected_loss`.
-        """
-        named, expected = self._price(X, loss)
-        return named.actions[expected.argmin(axis=1)]
+        Of tied actions, it takes the one whose name sorts first.
 
-    def _price(self, X: ArrayLike, loss: ArrayLike | None) -> tuple[NamedLoss, Floats]:
-        """The loss to use, and its expectation less any vast cost that all actions share."""
+        Args:
+            X: The inputs, as for `fit`.
+            loss: Other costs, with no refit. They are an array of the fitted shape, one such array
+                for each row of `X`, or a named table of any actions, whose priors count too.
+            priors: Another mix of outcomes to expect, with no refit. Give each outcome's share or
+                count, by name in a dict or Series, or else in the order of the loss.
+        """
+        named = self._loss_for(loss, priors)
+        return named.actions[self._expected_unshared_loss(X, named).argmin(axis=1)]
+
+    def expected_loss(
+        self, X: ArrayLike, loss: ArrayLike | None = None, priors: Priors | None = None
+    ) -> Floats:
+        """Return each action's expected loss, with shape (N, actions), in the order of the loss.
+
+        `loss` and `priors` are as for `predict`.
+        """
+        named = self._loss_for(loss, priors)
+        expected, (_, shared) = self._expected_unshared_loss(X, named), named.split()
+        if shared.any():
+            expected += (self._probabilities(X, named.priors) * shared).sum(axis=1, keepdims=True)
+        return expected[:, named.given_rows]
+
+    def outcome_probabilities(
+        self, X: ArrayLike, loss: ArrayLike | None = None, priors: Priors | None = None
+    ) -> Floats:
+        """Return each outcome's probability, with shape (N, outcomes), in the order of the loss.
+
+        `loss` and `priors` are as for `predict`. A set's probability is shared among its outcomes
+        by their priors, or else as the training rows are.
+        """
+        named = self._loss_for(loss, priors)
+        return self._probabilities(X, named.priors)[:, named.given_columns]
+
+    def _loss_for(self, loss: ArrayLike | None, priors: Priors | None) -> NamedLoss:
+        """Return the fitted loss, with any costs and priors that the caller put in its place."""
         check_is_fitted(self)
-        named = self._loss if loss is None else self._loss.aligned(loss)
-        matrix, _ = named.split()
-        if np.array_equal(named.matrix, self._loss.matrix):
-            return named, self._mean(X, lambda x, q: q @ x.set_loss) + matrix @ self._unseen
-        probabilities = self.outcome_probabilities(X)
+        named = self._loss if loss is None else self._loss.with_costs(loss)
+        return named if priors is None else named.with_priors(priors)
+
+    def _expected_unshared_loss(self, X: ArrayLike, loss: NamedLoss) -> Floats:
+        """Return each action's expected loss, less any vast cost that all actions share."""
+        matrix, _ = loss.split()
+        if loss.priors is None and np.array_equal(loss.matrix, self._loss.matrix):
+            # The sets' losses are known, so no array of (rows, outcomes) is needed.
+            of_seen = self._mean(X, lambda x, q: x.set_probabilities(q, None) @ x.set_loss)
+            return of_seen * (1 - self._unseen.sum()) + matrix @ self._unseen
+        probabilities = self._probabilities(X, loss.priors)
         if matrix.ndim == 3 and len(matrix) != len(probabilities):
             raise ValueError(f"loss has {len(matrix):,} matrices for {len(probabilities):,} rows")
-        return named, (matrix @ probabilities[:, :, None])[:, :, 0]
+        return (matrix @ probabilities[:, :, None])[:, :, 0]
+
+    def _probabilities(self, X: ArrayLike, priors: Floats | None) -> Floats:
+        """Return each outcome's probability. One that training never showed keeps its prior."""
+        mix = _mix_of(self._seen, priors)
+        of_seen = self._mean(X, lambda x, q: x.outcome_probabilities(q, mix))
+        probabilities = np.tile(self._unseen if priors is None else priors, (len(of_seen), 1))
+        seen_share = 1 - self._unseen.sum() if priors is None else priors[self._seen].sum()
+        probabilities[:, self._seen] = of_seen * seen_share
+        return probabilities
 
     def _mean(self, X: ArrayLike, value: Callable[[Candidate, Floats], Floats]) -> Floats:
-        """The models' weighted mean of a value of their forecasts, over the outcomes seen."""
-        check_is_fitted(self)
-        total = sum(
-            share * value(x, x.calibration.apply(model.probabilities(X), x.set_prior))
-            for share, x, model in self._members
-        )
-        return np.asarray(total) * (1 - self._unseen.sum())
+        """Return the weighted mean over the kept models of a value of their raw forecasts."""
+        values = (share * value(x, model.probabilities(X)) for share, x, model in self._members)
+        return np.asarray(sum(values))
 
     def score(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> float:
-        """Return minus the mean loss of the predicted actions under the outcomes `y`."""
+        """Return minus the mean loss of the predicted actions under the outcomes `y`.
+
+        If the loss has priors, the rows are weighted so that their outcomes have that mix.
+        """
         check_is_fitted(self)
-        return LossScorer(self._loss, "actions")(self, X, y, sample_weight)
+        return -mean_loss(self._loss, self._loss.rows_of(self.predict(X)), y, sample_weight)
+
+    def report(
+        self, X: ArrayLike, y: ArrayLike, against: BaseEstimator | None = None
+    ) -> DecisionReport:
+        """Return a report to print of what the model does on rows that it was not trained on.
+
+        Args:
+            X: The inputs of the held-out rows.
+            y: Their outcomes. If the loss has priors, the rows are weighted as for `score`.
+            against: Another fitted model to compare with, which is read as `loss_scorer` reads it.
+        """
+        check_is_fitted(self)
+        return report_on(self._loss, self, X, y, against)
 
     def summary(self) -> str:
         """Return text to print: what was chosen, the loss of each candidate, and the sets."""
@@ -244,9 +311,11 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         ]
         if self.folded_:
             expected = self._main.set_loss + self._loss.split()[0] @ self._unseen
-            actions = self.actions_[expected.argmin(axis=1)].tolist()
-            name = selection_report.name_of(self._main)
-            parts.append(selection_report.set_lines(name, self.sets_, actions))
+            sets, name = self._sets_of(self._main), selection_report.name_of(self._main)
+            actions = self._loss.actions[expected[list(sets)].argmin(axis=1)].tolist()
+            parts.append(selection_report.set_lines(name, list(sets.values()), actions))
+        if self._loss.priors is not None:
+            parts.append("The losses and decisions are for the mix of the loss table's priors.")
         if len(self.unseen_outcomes_):
             names, total = listed(self.unseen_outcomes_), self._unseen.sum()
             parts.append(f"Never seen, and given a probability of {total:.2g} in all: {names}.")
@@ -281,15 +350,20 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
 
 def loss_scorer(loss: ArrayLike, *, predicts: Predicts = "auto") -> Callable[..., float]:
-    """Return a scorer of minus the mean loss, for `scoring=` or to call as `scorer(model, X, y)`.
+    """Return a scikit-learn scorer of minus the mean loss.
+
+    Pass it as `scoring=`, or call it as `scorer(model, X, y)`. It takes `sample_weight`, and
+    requests it under metadata routing.
 
     Args:
-        loss: As for `FoldedClassifier`. `y` holds its outcomes.
+        loss: As for `FoldedClassifier`. `y` holds its outcomes. If the table has priors, the rows
+            are weighted so that their outcomes have that mix.
         predicts: How a model is read. With "probabilities", the action is the one of least
             expected loss under `predict_proba`, whose columns are matched by name. With "outcomes",
             it is the best one for the outcome that `predict` gives. With "actions", `predict` gives
             it. "auto" takes "actions" from a `FoldedClassifier` and from a model whose classes can
-            only be actions. From any other it takes probabilities if it has them, or else outcomes.
+            only be actions. From any other it takes probabilities if it has them and sets no
+            threshold of its own, or else outcomes.
     """
     return LossScorer(NamedLoss.of(loss), predicts)
 
@@ -310,6 +384,15 @@ def _unseen_probabilities(mass: np.ndarray, priors: Floats | None, n_rows: int) 
     if priors is not None:
         return is_unseen * priors
     return is_unseen * 0.5 / (n_rows + 0.5) / max(is_unseen.sum(), 1)
+
+
+def _mix_of(seen: Ints, priors: Floats | None) -> Floats | None:
+    """Return the priors of the outcomes that training showed, scaled to add up to 1."""
+    if priors is None:
+        return None
+    if not priors[seen].any():
+        raise ValueError("the priors are 0 for every outcome that training showed")
+    return priors[seen] / priors[seen].sum()
 
 
 def _ruled_out(seen_loss: Floats, unseen_cost: Floats) -> np.ndarray:

@@ -1,6 +1,9 @@
 """A loss with the names of its actions and outcomes, which labels are matched against."""
 
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, replace
+from numbers import Real
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,38 +13,97 @@ from refold.folding import inputs
 from refold.folding.inputs import Floats, Ints
 from refold.tables.names import match_names
 
+Priors: TypeAlias = Mapping[Any, float] | ArrayLike
 _VAST = 1e3  # times a small difference between actions
 
 
 @dataclass(frozen=True, eq=False)
 class NamedLoss:
+    """A loss whose rows and columns are sorted by name, so that their given order affects nothing.
+
+    Indexing by `given_rows` or `given_columns` puts a result back in the user's order.
+    """
+
     matrix: Floats  # (actions, outcomes), or (N, actions, outcomes) with a loss for each row
     actions: np.ndarray  # names, or row numbers if the loss has none
     outcomes: np.ndarray  # names, or column numbers if the loss has none
-    priors: Floats | None = None
+    priors: Floats | None  # the mix of outcomes to expect, if one is stated
+    given_rows: Ints
+    given_columns: Ints
 
     @classmethod
     def of(cls, loss: ArrayLike) -> "NamedLoss":
         table = inputs.as_loss_table(loss)
         actions = _names(table.actions, table.loss.shape[0], "action")
         outcomes = _names(table.outcomes, table.loss.shape[1], "outcome")
-        return cls(table.loss.copy(), actions, outcomes, table.priors)
+        rows, columns = _sorting_order(actions), _sorting_order(outcomes)
+        return cls(
+            matrix=table.loss[np.ix_(rows, columns)],
+            actions=actions[rows],
+            outcomes=outcomes[columns],
+            priors=None if table.priors is None else np.asarray(table.priors)[columns],
+            given_rows=rows.argsort(),
+            given_columns=columns.argsort(),
+        )
 
-    def aligned(self, loss: ArrayLike) -> "NamedLoss":
-        """Another loss, with its outcomes in this one's order. An array takes this one's names."""
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A loss pickled before version 0.3 was not sorted, and its priors weighed no decision."""
+        if "given_rows" not in state:
+            rows, columns = map(np.arange, state["matrix"].shape)
+            state = state | {"priors": None, "given_rows": rows, "given_columns": columns}
+        vars(self).update(state)
+
+    def with_costs(self, loss: ArrayLike) -> "NamedLoss":
+        """Return another loss over these outcomes. It keeps these priors unless it has its own.
+
+        A bare array is read in the given order of this loss, and takes its names.
+        """
         if hasattr(loss, "columns") or hasattr(loss, "outcomes"):
             other = NamedLoss.of(loss)
-            columns = self.columns_of(other.outcomes, "loss")
-            if sorted(columns) != list(range(len(self.outcomes))):
-                raise ValueError(f"loss must name each of {listed(self.outcomes)} exactly once")
-            return NamedLoss(other.matrix[:, columns.argsort()], other.actions, self.outcomes)
+            columns = self._each_column_once(other.outcomes, "loss")
+            return replace(
+                other,
+                matrix=other.matrix.take(columns.argsort(), axis=1),
+                outcomes=self.outcomes,
+                priors=self.priors if other.priors is None else other.priors[columns.argsort()],
+                given_columns=columns[other.given_columns],
+            )
         matrix = inputs.as_floats(loss, "loss")
         if matrix.ndim not in (2, 3) or matrix.shape[-2:] != self.matrix.shape:
             raise ValueError(
                 f"loss must have the shape {self.matrix.shape}, or one such matrix for each row of "
                 f"X, not {matrix.shape}. For other actions, pass a DataFrame that names them"
             )
-        return NamedLoss(matrix, self.actions, self.outcomes)
+        rows, columns = np.ix_(self.given_rows.argsort(), self.given_columns.argsort())
+        return replace(self, matrix=matrix[..., rows, columns])
+
+    def with_priors(self, priors: Priors) -> "NamedLoss":
+        """Return this loss with other priors, which are named or else in its given order."""
+        columns = self.given_columns
+        if isinstance(priors, Mapping | pd.Series):
+            priors = pd.Series(priors)
+            columns = self._each_column_once(priors.index, "priors")
+        shares = inputs.as_floats(priors, "priors")
+        if shares.shape != columns.shape:
+            raise ValueError(
+                f"priors has the shape {shares.shape}, but needs one number for each of the "
+                f"loss's {len(columns):,} outcomes"
+            )
+        if shares.min() < 0 or not shares.any():
+            raise ValueError("priors must be at least 0, and not all 0")
+        shares = shares[columns.argsort()]
+        return replace(self, priors=shares / shares.sum())
+
+    def _each_column_once(self, names: ArrayLike, argument: str) -> Ints:
+        """Return the column of each name, if the names are exactly this loss's outcomes."""
+        columns = self.columns_of(names, argument)
+        counts = np.bincount(columns, minlength=len(self.outcomes))
+        if (counts != 1).any():
+            raise ValueError(
+                f"{argument} must name each outcome exactly once, but lacks or repeats "
+                f"{listed(self.outcomes[counts != 1])}"
+            )
+        return columns
 
     def split(self) -> tuple[Floats, Floats]:
         """The matrix less any vast cost that all actions share, and that cost of each outcome.
@@ -108,3 +170,13 @@ def _names(names: tuple | None, count: int, kind: str) -> np.ndarray:
     if index.has_duplicates:
         raise ValueError(f"loss names the {kind} {index[index.duplicated()][0]!r:.60} twice")
     return np.asarray(index)
+
+
+def _sorting_order(names: np.ndarray) -> Ints:
+    """Return the positions that sort the names: numbers by value, and then the rest as text."""
+
+    def key(name: Hashable) -> tuple:
+        return (0, name) if isinstance(name, Real) else (1, str(name))
+
+    keys = [key(name) for name in names.tolist()]
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))

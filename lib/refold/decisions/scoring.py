@@ -1,12 +1,14 @@
 """Judge any fitted scikit-learn model by a loss."""
 
-from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
+from sklearn.metrics._scorer import _Scorer
+from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 from sklearn.pipeline import Pipeline
+from sklearn.utils.metadata_routing import MetadataRequest
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
 from refold.decisions.named_loss import NamedLoss, positions
@@ -16,54 +18,107 @@ from refold.folding.inputs import Floats, Ints
 Predicts = Literal["auto", "probabilities", "outcomes", "actions"]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class LossScorer:
-    loss: NamedLoss
-    predicts: Predicts
+class LossScorer(_Scorer):
+    """A scorer of the class that `make_scorer` returns, which alone all of scikit-learn accepts.
 
-    def __post_init__(self) -> None:
-        inputs.as_choice(self.predicts, "predicts", get_args(Predicts))
+    `make_scorer` itself will not do, since its function never sees the model or its classes.
+    """
+
+    def __init__(self, loss: NamedLoss, predicts: Predicts) -> None:
+        inputs.as_choice(predicts, "predicts", get_args(Predicts))
+        self.loss, self.predicts = loss, predicts
+        super().__init__(self._loss_of_labels, -1, {}, ("predict", "predict_proba"))
 
     def __repr__(self) -> str:
         return f"loss_scorer(predicts={self.predicts!r})"
 
-    def __call__(
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A scorer pickled before version 0.3 holds only its two arguments."""
+        LossScorer.__init__(self, state["loss"], state["predicts"])
+        vars(self).update(state)
+
+    def _get_metadata_request(self) -> MetadataRequest:
+        """Request the weights under routing, unless `set_score_request` has said otherwise."""
+        request = super()._get_metadata_request()
+        if not hasattr(self, "_metadata_request"):
+            request.score.add_request(param="sample_weight", alias=True)
+        return request
+
+    def _score(
         self,
+        method_caller: object,
         estimator: BaseEstimator,
         X: ArrayLike,
-        y: ArrayLike,
+        y_true: ArrayLike,
         sample_weight: ArrayLike | None = None,
     ) -> float:
-        outcomes, actions = self.loss.columns_of(column_or_1d(y)), self._actions(estimator, X)
-        check_consistent_length(actions, outcomes)
-        weights = row_weights(sample_weight, len(outcomes))
-        return -float(np.average(self.loss.matrix[actions, outcomes], weights=weights))
+        actions = actions_of(estimator, X, self.loss, self.predicts)
+        return -mean_loss(self.loss, actions, y_true, sample_weight)
 
-    def _actions(self, estimator: BaseEstimator, X: ArrayLike) -> Ints:
-        predicts = self._guess(estimator) if self.predicts == "auto" else self.predicts
-        if predicts == "actions":
-            return self.loss.rows_of(estimator.predict(X))
-        if predicts == "outcomes":
-            predicted = self.loss.columns_of(estimator.predict(X), "the prediction")
-            return self.loss.matrix.argmin(axis=0)[predicted]
-        columns = self.loss.columns_of(estimator.classes_, "the model's classes_")
-        matrix, _ = self.loss.split()
-        return (estimator.predict_proba(X) @ matrix[:, columns].T).argmin(axis=1)
+    def _loss_of_labels(
+        self, y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> float:
+        """Return the mean loss of predicted labels. A threshold's tuner calls this directly."""
+        actions = _actions_for(y_pred, self.loss, self.predicts)
+        return mean_loss(self.loss, actions, y_true, sample_weight)
 
-    def _guess(self, estimator: BaseEstimator) -> Predicts:
-        final = _final_step(estimator)
-        if hasattr(final, "expected_loss"):
-            return "actions"
-        if not hasattr(estimator, "classes_"):
-            raise ValueError(
-                f"{type(final).__name__} is no fitted classifier, so say what it predicts: "
-                f"loss_scorer(loss, predicts='outcomes') or predicts='actions'"
-            )
-        are_actions = (positions(estimator.classes_, self.loss.actions) >= 0).all()
-        are_outcomes = (positions(estimator.classes_, self.loss.outcomes) >= 0).all()
-        if are_actions and not are_outcomes:
-            return "actions"
-        return "probabilities" if hasattr(estimator, "predict_proba") else "outcomes"
+
+def mean_loss(
+    loss: NamedLoss, actions: Ints, y: ArrayLike, sample_weight: ArrayLike | None
+) -> float:
+    """Return the mean loss of those rows of the loss under the outcomes that `y` names."""
+    outcomes = loss.columns_of(column_or_1d(y))
+    check_consistent_length(actions, outcomes)
+    weights = weights_to_priors(loss, outcomes, row_weights(sample_weight, len(outcomes)))
+    return float(np.average(loss.matrix[actions, outcomes], weights=weights))
+
+
+def weights_to_priors(loss: NamedLoss, outcomes: Ints, weights: Floats) -> Floats:
+    """Scale the rows' weights so that each outcome's add up to its prior, if it has one."""
+    if loss.priors is None:
+        return weights
+    totals = np.bincount(outcomes, weights)[outcomes]
+    scaled = loss.priors[outcomes] * weights / np.where(totals > 0, totals, 1)
+    if not scaled.any():
+        raise ValueError("the priors are 0 for every outcome in y")
+    return scaled
+
+
+def actions_of(
+    estimator: BaseEstimator, X: ArrayLike, loss: NamedLoss, predicts: Predicts = "auto"
+) -> Ints:
+    """Return the row of the loss that a fitted model takes for each row of X."""
+    predicts = _guess(estimator, loss) if predicts == "auto" else predicts
+    if predicts != "probabilities":
+        return _actions_for(estimator.predict(X), loss, predicts)
+    columns = loss.columns_of(estimator.classes_, "the model's classes_")
+    matrix, _ = loss.split()
+    return (estimator.predict_proba(X) @ matrix[:, columns].T).argmin(axis=1)
+
+
+def _actions_for(predicted: ArrayLike, loss: NamedLoss, predicts: Predicts) -> Ints:
+    """Return the rows of the predicted actions, or the best ones for the predicted outcomes."""
+    if predicts == "actions":
+        return loss.rows_of(predicted)
+    return loss.matrix.argmin(axis=0)[loss.columns_of(predicted, "the prediction")]
+
+
+def _guess(estimator: BaseEstimator, loss: NamedLoss) -> Predicts:
+    final = _final_step(estimator)
+    if hasattr(final, "expected_loss"):
+        return "actions"
+    if not hasattr(estimator, "classes_"):
+        raise ValueError(
+            f"{type(final).__name__} is no fitted classifier, so say what it predicts: "
+            f"loss_scorer(loss, predicts='outcomes') or predicts='actions'"
+        )
+    are_actions = (positions(estimator.classes_, loss.actions) >= 0).all()
+    are_outcomes = (positions(estimator.classes_, loss.outcomes) >= 0).all()
+    if are_actions and not are_outcomes:
+        return "actions"
+    if isinstance(final, FixedThresholdClassifier | TunedThresholdClassifierCV):
+        return "outcomes"  # its probabilities do not show its threshold
+    return "probabilities" if hasattr(estimator, "predict_proba") else "outcomes"
 
 
 def _final_step(estimator: BaseEstimator) -> BaseEstimator:

@@ -1,7 +1,7 @@
 """Cross-validate partitions of the outcomes, and choose one of them or an average."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 import numpy as np
@@ -9,7 +9,7 @@ from scipy.optimize import nnls
 from sklearn.utils.parallel import Parallel, delayed
 
 from refold.decisions.calibration import Calibration, HeldOut, fit_calibration
-from refold.decisions.set_models import SetModel, Split, Trainer
+from refold.decisions.set_models import SetModel, Split, Targets, Trainer
 from refold.folding import actions, simplex
 from refold.folding.api import fold
 from refold.folding.inputs import Floats, Ints
@@ -25,12 +25,12 @@ _LEAD_OVER_AVERAGE = 2
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """A partition of the outcomes that training showed, with its model's calibration."""
+    """A candidate is a partition of the outcomes that training showed, with its calibration."""
 
     kind: Kind
     labels: Ints  # the set of each outcome
     set_loss: Floats  # (sets, actions)
-    set_prior: Floats  # (sets,)
+    set_prior: Floats  # (sets,): each set's share of the training rows
     calibration: Calibration
     share_of_set: Floats  # each outcome's share of its set's probability
 
@@ -38,13 +38,36 @@ class Candidate:
     def n_sets(self) -> int:
         return len(self.set_prior)
 
+    def set_probabilities(self, q: Floats, mix: Floats | None) -> Floats:
+        """Calibrate the forecasts `q` of the sets, and adapt them to a `mix` of the outcomes.
 
-Tried = tuple[Candidate, Floats]  # with each action's expected regret on the held-out rows
+        By Bayes' rule, each set's probability is multiplied by its share of the mix over its share
+        of the training rows. Without a mix, that of the training rows is expected.
+        """
+        calibrated = self.calibration.apply(q, self.set_prior)
+        if mix is None:
+            return calibrated
+        adapted = calibrated * (simplex.sum_by_set(mix, self.labels) / self.set_prior)
+        # A forecast that is certain of sets which the mix rules out says nothing about the others.
+        adapted[~adapted.any(axis=1)] = simplex.sum_by_set(mix, self.labels)
+        return adapted / adapted.sum(axis=1, keepdims=True)
+
+    def outcome_probabilities(self, q: Floats, mix: Floats | None) -> Floats:
+        """Return the probability of each outcome, by sharing out those of `set_probabilities`."""
+        shares = self.share_of_set if mix is None else _shares_of_sets(mix, self.labels)
+        return self.set_probabilities(q, mix)[:, self.labels] * shares
+
+
+Tried = tuple[Candidate, Floats]  # a candidate, and its expected regrets on the held-out rows
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """Each option is a row of weights: one for each candidate alone, then their average, if any."""
+    """A selection holds the options that a search compared, and which of them it chose.
+
+    An option is a row of weights over the candidates. Each candidate alone is one option. Their
+    weighted average, if there is one, is the last.
+    """
 
     candidates: list[Candidate]  # the first is the baseline, which the others must clearly beat
     options: Floats  # (options, candidates)
@@ -55,22 +78,34 @@ class Selection:
 
 @dataclass(frozen=True, eq=False)
 class Search:
-    """Its outcomes are those that training showed, numbered from 0."""
+    """A search cross-validates candidates on one training set, and chooses among them.
+
+    It knows only the outcomes that training showed, and numbers them from 0.
+    """
 
     trainer: Trainer
     splits: list[Split]
     y: Ints
     loss: Floats  # (actions, outcomes)
     regret: Floats  # the loss above each outcome's least, of the actions that are not ruled out
-    prior: Floats
-    held_out: HeldOut
+    training_prior: Floats  # each outcome's share of the training rows
+    mix: Floats | None  # each outcome's share of the rows to expect, if the loss states it
+    held_out: HeldOut  # weighted so that the outcomes have the shares of `prior`
     seed: int
     find_sets: Callable[["Search", int, Floats], Ints]  # given their number and typical forecasts
     n_jobs: int | None
     after_each_fit: Callable[[], object]
 
+    @property
+    def prior(self) -> Floats:
+        """This is the mix of outcomes under which sets are found and candidates are judged."""
+        return self.training_prior if self.mix is None else self.mix
+
     def select(self, sizes: list[int], may_choose: bool) -> Selection:
-        """Try regret sets of those `sizes`. Unless it `may_choose`, it takes the last of them."""
+        """Cross-validate the candidates, including regret sets of those `sizes`, and choose one.
+
+        If `may_choose` is false, the user has fixed the size, and the last candidate is taken.
+        """
         if not sizes and self.trainer.is_boosting and len(self.prior) >= _MANY_OUTCOMES:
             tried = self._coarse_to_fine()
         else:
@@ -89,10 +124,22 @@ class Search:
         )
 
     def fit_each(self, candidates: list[Candidate], rows: Ints) -> list[SetModel]:
-        return self._run(delayed(self.trainer.fit)(x.labels[self.y], rows) for x in candidates)
+        """Train a model for each candidate on those rows of X."""
+        fit = delayed(self.trainer.fit)
+        return self._run(fit(self._targets(x.labels), rows) for x in candidates)
+
+    def _targets(self, labels: Ints) -> Targets:
+        """Return the set of each row, with weights that give each set the mix to expect within it.
+
+        A model of sets cannot be corrected afterwards for which outcomes are common inside a set.
+        """
+        if self.mix is None or labels.max() + 1 == len(labels):
+            return Targets(labels[self.y])
+        expected, trained = (_shares_of_sets(x, labels) for x in (self.mix, self.training_prior))
+        return Targets(labels[self.y], (expected / trained)[self.y])
 
     def _beside_unfolded(self, sizes: list[int], with_best_action: bool) -> list[Tried]:
-        """The unfolded model, then the distinct partitions that its forecasts suggest."""
+        """Try the unfolded model, and then each distinct partition that was requested."""
         singletons = np.arange(len(self.prior))
         q = self._forecasts(singletons)
         tried = [self._calibrated("unfolded", singletons, q)]
@@ -100,7 +147,7 @@ class Search:
         if with_best_action and (groups := self.by_best_action()).max() > 0:
             partitions.append(("best_action", groups))
         if sizes := [size for size in sizes if size < len(singletons)]:
-            samples = tried[0][0].calibration.apply(_typical(q, self.held_out.weights), self.prior)
+            samples = tried[0][0].set_probabilities(_typical(q, self.held_out.weights), self.mix)
             partitions += [("regret", self.find_sets(self, size, samples)) for size in sizes]
         for kind, labels in partitions:
             if not any(np.array_equal(labels, earlier.labels) for earlier, _ in tried):
@@ -108,7 +155,10 @@ class Search:
         return tried
 
     def _coarse_to_fine(self) -> list[Tried]:
-        """Boosting grows trees for each class. So double the sets only while that clearly helps."""
+        """Try the sets by best action, and double their number while that clearly lowers the loss.
+
+        Boosting grows trees for each class, so this avoids its costliest fits.
+        """
         tried = [self._tried("best_action", self.by_best_action())]
         # With no forecasts of outcomes to go by, draw some that each favour a few outcomes.
         count = min(_MOST_SAMPLES, _MOST_SAMPLE_ENTRIES // len(self.prior))
@@ -124,16 +174,20 @@ class Search:
         return tried
 
     def by_best_action(self) -> Ints:
+        """Return the set of each outcome, where outcomes with the same best action share a set."""
         return simplex.in_order_of_appearance(actions.undominated(self.regret).argmin(axis=0))
 
     def _tried(self, kind: Kind, labels: Ints) -> Tried:
+        """Cross-validate and calibrate the partition that `labels` gives."""
         return self._calibrated(kind, labels, self._forecasts(labels))
 
     def _forecasts(self, labels: Ints) -> Floats:
-        forecast = delayed(self.trainer.held_out_forecast)
-        return np.vstack(self._run(forecast(labels[self.y], split) for split in self.splits))
+        """Return the out-of-fold probabilities of the sets, with a row for each held-out row."""
+        forecast, targets = delayed(self.trainer.held_out_forecast), self._targets(labels)
+        return np.vstack(self._run(forecast(targets, split) for split in self.splits))
 
     def _run(self, fits: Iterable) -> list:
+        """Run the fits in parallel, report each as it ends, and return their results in order."""
         results = []
         for result in Parallel(self.n_jobs, return_as="generator")(fits):
             results.append(result)
@@ -141,18 +195,30 @@ class Search:
         return results
 
     def _calibrated(self, kind: Kind, labels: Ints, q: Floats) -> Tried:
+        """Make a candidate from a partition and its out-of-fold forecasts `q`."""
         set_loss, set_regret = (
             simplex.set_loss(matrix, labels, "mean", self.prior).T
             for matrix in (self.loss, self.regret)
         )
-        prior = simplex.sum_by_set(self.prior, labels)
-        calibration = fit_calibration(q, prior, set_regret, self.held_out, self.trainer.rebalances)
-        share_of_set = self.prior / prior[labels]
+        prior, held_out = simplex.sum_by_set(self.training_prior, labels), self.held_out
+        if self.mix is not None:  # calibrate under the shares of the sets that the model learnt
+            to_training = prior / simplex.sum_by_set(self.mix, labels)
+            weights = held_out.weights * to_training[labels[self.y[held_out.rows]]]
+            held_out = replace(held_out, weights=weights / weights.sum())
+        calibration = fit_calibration(q, prior, set_regret, held_out, self.trainer.rebalances)
+        share_of_set = _shares_of_sets(self.prior, labels)
         candidate = Candidate(kind, labels, set_loss, prior, calibration, share_of_set)
-        return candidate, calibration.apply(q, prior) @ set_regret
+        return candidate, candidate.set_probabilities(q, self.mix) @ set_regret
+
+
+def _shares_of_sets(prior: Floats, labels: Ints) -> Floats:
+    """Return each outcome's share of its set's probability, or 0 if the set has none."""
+    totals = simplex.sum_by_set(prior, labels)[labels]
+    return prior / np.where(totals > 0, totals, 1)
 
 
 def regret_sets(search: Search, n_sets: int, samples: Floats) -> Ints:
+    """Return the set of each outcome in a partition with little regret on the `samples`."""
     loss, prior, seed = search.regret, search.prior, search.seed
     tree = fold(
         loss, "regret", n_sets=n_sets, weights=prior, samples=samples, seed=seed, progress=False
@@ -161,14 +227,20 @@ def regret_sets(search: Search, n_sets: int, samples: Floats) -> Ints:
 
 
 def _typical(q: Floats, weights: Floats) -> Floats:
-    """Rows of `q`, evenly spaced by weight after sorting, so the order of X does not matter."""
+    """Return a sample of the forecasts `q`, in which each row is as likely as its weight says.
+
+    The rows are sorted and then taken at even steps, so the order of X does not matter.
+    """
     order = np.lexsort((q.max(axis=1), q.argmax(axis=1)))
     count = min(len(q), _MOST_SAMPLES, max(1, _MOST_SAMPLE_ENTRIES // q.shape[1]))
     return q[order[np.searchsorted(weights[order].cumsum(), (np.arange(count) + 0.5) / count)]]
 
 
 def _average(expected: Floats, held_out: HeldOut) -> Floats:
-    """The weights, adding up to 1, under which the candidates' expected losses err the least."""
+    """Return the weights of the candidates whose average has the least squared error.
+
+    The weights add up to 1. `expected` holds the expected regrets: (candidates, rows, actions).
+    """
     contention = held_out.contention(expected.mean(axis=0))
     scale = np.sqrt(held_out.weights)[:, None]
     errors = np.column_stack([(held_out.errors(x, contention) * scale).ravel() for x in expected])
@@ -184,7 +256,11 @@ def _average(expected: Floats, held_out: HeldOut) -> Floats:
 
 
 def _choose(incurred: Floats, n_candidates: int, held_out: HeldOut) -> int:
-    """The option of least loss. Doubt favours the average, and before that, the baseline."""
+    """Return the option to keep, given the regret that each incurred on each held-out row.
+
+    The average is preferred, unless the best single candidate clearly leads it. Either is kept only
+    if it clearly beats the baseline, which is option 0.
+    """
     best = int((incurred @ held_out.weights).argmin())
     contenders, has_average = [best], len(incurred) > n_candidates
     if has_average and not held_out.is_clear(incurred[-1] - incurred[best], _LEAD_OVER_AVERAGE):

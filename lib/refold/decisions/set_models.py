@@ -2,21 +2,21 @@
 
 import warnings
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from numbers import Integral
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
-from sklearn import get_config
+from sklearn import config_context
 from sklearn.base import BaseEstimator, clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.model_selection import BaseCrossValidator, GroupKFold, check_cv
 from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, get_tags, indexable
-from sklearn.utils.validation import has_fit_parameter
 
 from refold import messages
+from refold.decisions.fit_arguments import fit_arguments, needs_groups
 from refold.folding import inputs
 from refold.folding.inputs import Floats, Ints
 
@@ -26,6 +26,16 @@ _FEW_ROWS = 6  # SMOTE needs this many of each class, and an inner cross-validat
 _PRIORS = ("priors", "class_prior")
 _REBALANCING = (*_PRIORS, "class_weight", "scale_pos_weight", "is_unbalance", "sampling_strategy")
 _MULTICLASS = ("multi", "softmax", "ova", "ovr")  # how those objectives of boosting begin
+_CLASS_COUNTS = ("num_class", "num_classes")
+_METRICS = ("metric", "metrics", "metric_types", "eval_metric")
+
+
+@dataclass(frozen=True, eq=False)
+class Targets:
+    """What a model is to learn, with an entry for every row of X."""
+
+    sets: Ints
+    weights: Floats | None = None  # they multiply the user's, if the estimator takes weights
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +48,8 @@ class SetModel:
     kernel_columns: Ints | None = None  # its training rows, if X is a precomputed kernel
 
     def probabilities(self, X: Any) -> Floats:
-        """(rows, sets), with zero for a set that training did not show."""
+        """Return an array (rows, sets), with zero for a set that training did not show."""
+        X = as_estimator_input(X)
         if self.estimator is None:
             (X,) = indexable(X)
             forecast = np.ones((X.shape[0] if hasattr(X, "shape") else len(X), 1))
@@ -56,10 +67,15 @@ class SetModel:
 
 
 class Trainer:
-    """Fits copies of an estimator to `targets`, which hold the set of every row of X."""
+    """Fits copies of an estimator to rows of X, and hands it their weights and groups."""
 
     def __init__(
-        self, estimator: BaseEstimator, X: ArrayLike, weights: Floats | None, seed: int
+        self,
+        estimator: BaseEstimator,
+        X: ArrayLike,
+        weights: Floats | None,
+        groups: ArrayLike | None,
+        seed: int,
     ) -> None:
         self.estimator, self.X = _checked_copy(estimator, seed), X
         self.is_kernel = _takes_kernel(estimator)
@@ -71,42 +87,48 @@ class Trainer:
         self.rebalances = resamples or any(
             name.endswith(_REBALANCING) and value is not None for name, value in settings.items()
         )
-        argument = None if resamples else _weight_argument(estimator)
-        self.fit_weights = {argument: weights} if argument and weights is not None else {}
-        if weights is not None and not argument:
+        self.weights, self.groups = weights, groups
+        self.arguments = fit_arguments(estimator, weights is not None, groups is not None)
+        if resamples:  # its new rows would have no weights
+            self.arguments = replace(self.arguments, weights=None)
+        if weights is not None and not self.arguments.weights:
             self.rebalances = True
             messages.warn(
                 f"{type(estimator).__name__} takes no sample_weight, so the weights shape only the "
                 f"prior, the calibration and the choice of sets"
             )
 
-    def held_out_forecast(self, targets: Ints, split: Split) -> Floats:
+    def held_out_forecast(self, targets: Targets, split: Split) -> Floats:
         train, held_out = split
         return self.fit(targets, train).probabilities(_rows(self.X, held_out))
 
-    def fit(self, targets: Ints, rows: Ints) -> SetModel:
+    def fit(self, targets: Targets, rows: Ints) -> SetModel:
         try:
             return self._fit(targets, rows)
         except ValueError:
             # A fold may have too few rows for a learner that fits the whole. So repeat each set's
             # rows up to their number in the whole. Any other fault is raised again.
-            counts = np.bincount(targets).clip(min=_FEW_ROWS)
-            sets = np.unique(targets[rows])
-            padded = np.concatenate([np.resize(rows[targets[rows] == k], counts[k]) for k in sets])
+            counts, sets = np.bincount(targets.sets).clip(min=_FEW_ROWS), targets.sets[rows]
+            repeated = [np.resize(rows[sets == k], counts[k]) for k in np.unique(sets)]
+            padded = np.concatenate(repeated)
             if len(padded) == len(rows):
                 raise
         return self._fit(targets, padded)
 
-    def _fit(self, targets: Ints, rows: Ints) -> SetModel:
-        shown, classes = np.unique(targets[rows], return_inverse=True)
-        n_sets, columns = int(targets.max()) + 1, rows if self.is_kernel else None
+    def _fit(self, targets: Targets, rows: Ints) -> SetModel:
+        shown, classes = np.unique(targets.sets[rows], return_inverse=True)
+        n_sets, columns = int(targets.sets.max()) + 1, rows if self.is_kernel else None
         if len(shown) == 1:
             return SetModel(None, shown, n_sets)
         estimator = _copy_for(self.estimator, len(shown))
-        weights = {name: values[rows] for name, values in self.fit_weights.items()}
-        with warnings.catch_warnings():  # many rare outcomes are expected here
+        arguments = {name: _rows(self.groups, rows) for name in self.arguments.groups}
+        factors = [x[rows] for x in (self.weights, targets.weights) if x is not None]
+        if factors and self.arguments.weights:
+            arguments[self.arguments.weights] = np.prod(factors, axis=0)
+        routing = config_context(enable_metadata_routing=self.arguments.is_routed)
+        with routing, warnings.catch_warnings():  # many rare outcomes are expected here
             warnings.filterwarnings("ignore", "The number of unique classes is greater than 50%")
-            estimator.fit(_columns(_rows(self.X, rows), columns), classes, **weights)
+            estimator.fit(_columns(_rows(self.X, rows), columns), classes, **arguments)
         if not hasattr(estimator, "predict_proba"):  # some have it only once they are fitted
             raise ValueError(
                 f"estimator must have predict_proba, and {type(estimator).__name__} has none; wrap "
@@ -115,6 +137,15 @@ class Trainer:
         model = SetModel(estimator, shown, n_sets, columns)
         model.probabilities(_rows(self.X, rows[:1]))  # neighbours miss rows only when they predict
         return model
+
+
+def as_estimator_input(values: Any) -> Any:
+    """Return a tensor as a NumPy array of at least single precision, and all else as it is."""
+    if not hasattr(values, "detach"):
+        return values
+    array = np.asarray(inputs.without_tensor(values))
+    is_single = values.is_floating_point() and values.element_size() <= 4
+    return array.astype(np.float32) if is_single else array
 
 
 def _rows(X: Any, rows: Ints) -> Any:
@@ -161,31 +192,26 @@ def _is_frozen(estimator: Any) -> bool:
 
 
 def _copy_for(estimator: BaseEstimator, n_classes: int) -> BaseEstimator:
-    """A copy whose settings suit that many classes."""
+    """Return a copy whose settings suit that many classes."""
     copy = clone(estimator)
-    for name, value in copy.get_params().items():
-        if name.endswith("objective") and str(value).startswith(_MULTICLASS):  # XGBoost, LightGBM
-            copy.set_params(**{name.removesuffix("objective") + "num_class": n_classes})
-        if name.endswith(("num_class", "num_classes")) and value is not None:
+    settings = copy.get_params()
+    for name, value in settings.items():
+        if name.endswith(_CLASS_COUNTS) and value is not None:
             copy.set_params(**{name: n_classes})
         if name.endswith(_PRIORS) and np.ndim(value) == 1 and len(value) != n_classes:
             raise ValueError(
                 f"the estimator's {name} has an entry for each outcome, but it is trained on sets "
-                f"of them; leave it out, and pass sample_weight to change the prior"
+                f"of them; leave it out, and state the priors in the loss"
             )
+    for prefix in (x.removesuffix("objective") for x in settings if x.endswith("objective")):
+        objective = str(settings[prefix + "objective"])  # of XGBoost or LightGBM
+        if objective.startswith(_MULTICLASS):
+            copy.set_params(**{prefix + "num_class": n_classes})
+        elif n_classes == 2 and objective.startswith(("None", "binary")):
+            # They train a binary model, which refuses a class count and the multiclass metrics.
+            names = {prefix + name for name in _CLASS_COUNTS + _METRICS} & settings.keys()
+            copy.set_params(**dict.fromkeys(names))
     return copy
-
-
-def _weight_argument(estimator: BaseEstimator) -> str | None:
-    """The name under which `fit` takes the rows' weights, if it takes them."""
-    if has_fit_parameter(estimator, "sample_weight") or get_config()["enable_metadata_routing"]:
-        return "sample_weight"
-    if isinstance(estimator, Pipeline):
-        step, last = estimator.steps[-1]
-        return (name := _weight_argument(last)) and f"{step}__{name}"
-    if hasattr(estimator, "refit"):  # a search passes its arguments on
-        return _weight_argument(estimator.estimator)
-    return None
 
 
 def make_splits(
@@ -198,6 +224,12 @@ def make_splits(
     rng: np.random.RandomState,
 ) -> list[Split]:
     """The splits of `cv`, less the rows that have no weight."""
+    if groups is None and needs_groups(cv):
+        raise ValueError(
+            f"cv is a {type(cv).__name__}, but fit got no groups. A search, a Pipeline or "
+            f"cross_validate passes them on only after "
+            f"sklearn.set_config(enable_metadata_routing=True)"
+        )
     n_folds = inputs.as_count(cv, "cv", 2) if isinstance(cv, Integral) else 5
     if cv is not None and not isinstance(cv, Integral):
         splits = check_cv(cv).split(X, outcomes, groups)

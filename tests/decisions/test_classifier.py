@@ -80,7 +80,8 @@ def test_the_order_of_a_loss_changes_nothing_even_with_ties_and_a_random_learner
     rng = np.random.default_rng(0)
     loss = pd.DataFrame(rng.integers(3, size=(4, 8)), list("wxyz"), list("abcdefgh"))
     loss.loc["same as w"] = loss.loc["w"]
-    priors = pd.DataFrame([range(1, 9)], ["prior"], loss.columns) if has_priors else None
+    shares = np.array([[1, 2, 3, 4, 5, 6, 7, 4]]) / 32
+    priors = pd.DataFrame(shares, ["prior"], loss.columns) if has_priors else None
     X, y = separable(list("abcdefg"), 70)
     X += rng.normal(0, 0.4, X.shape)
     forest = ExtraTreesClassifier(2, max_depth=3)

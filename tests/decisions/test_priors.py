@@ -37,7 +37,7 @@ def posterior(X, mix):
 
 
 def stated(priors, loss=LOSS):
-    return read_loss(loss.T.assign(prior=priors), rows="outcomes")
+    return read_loss(loss.T.assign(prior=priors), rows="outcomes", priors="prior")
 
 
 def fit(estimator, loss, X, y, **options):

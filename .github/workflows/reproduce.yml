@@ -46,21 +46,12 @@ jobs:
         with:
           path: _build/data
           key: data ${{ steps.sample.outputs.sources }} ${{ hashFiles('data/sources/*') }}
-      - name: Download the data that the cache lacks
+      - name: Download the data, verify the record, and compare a rerun with it
         env:
-          SOURCES: ${{ steps.sample.outputs.sources }}
-        run: for source in $SOURCES; do .venv/bin/refold data "$source"; done
-      - name: Verify the record
-        run: .venv/bin/refold verify "$CHAPTER"
-      - name: Rerun the sample, and compare it with the record
-        env:
-          PART: ${{ steps.sample.outputs.part }}
-          SEED: ${{ steps.sample.outputs.seed }}
-        run: |
-          .venv/bin/refold compare "$CHAPTER" --part "$PART" --seed "$SEED" \
-            --fresh --check --minutes 120 | tee -a "$GITHUB_STEP_SUMMARY"
+          WEEK: ${{ steps.sample.outputs.week }}
+        run: .ci/weekly "$CHAPTER" "$WEEK"
       - uses: actions/upload-artifact@v7
         if: failure()
         with:
           name: ${{ matrix.chapter }}-trials
-          path: _build/trials
+          path: _build/weekly/trials

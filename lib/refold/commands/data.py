@@ -21,7 +21,10 @@ def command(
     name: Annotated[str | None, typer.Argument(help="The source to download and check.")] = None,
     data: Data = None,
     mirror: Annotated[
-        str | None, typer.Option(metavar="URL", help="Download from a copy of a data folder.")
+        str | None,
+        typer.Option(
+            metavar="URL", envvar="REFOLD_MIRROR", help="Download from a copy of a data folder."
+        ),
     ] = None,
 ) -> None:
     """List the data sources, or download and check one."""

@@ -13,7 +13,7 @@ from zipfile import BadZipFile, ZipFile
 from pydantic import BaseModel, NonNegativeFloat, ValidationError
 
 from refold.files import UserError
-from refold.trials import provenance, store
+from refold.trials import migration, provenance, store
 from refold.trials.identity import Identity
 from refold.trials.runner import recorded
 from refold.trials.settings import Settings
@@ -154,8 +154,7 @@ class Record:
         try:
             if path.stat().st_size > _MOST_BYTES:
                 raise UserError("it is too large to be a result")
-            result = store.read(path, "resumed")
-            trial = self._trial_of(result)
+            trial, result = self._planned(store.read(path, "resumed"))
             self._require_metrics(trial, result.metrics)
             _require_plain_contents(result)
             return trial, self._with_proven_commit(result)
@@ -164,15 +163,17 @@ class Record:
         except (AttributeError, KeyError, RecursionError, TypeError, ValueError) as error:
             raise UserError(f"it is not laid out as a result is: {error!r:.100}") from None
 
-    def _trial_of(self, result: Result) -> Trial:
+    def _planned(self, result: Result) -> tuple[Trial, Result]:
+        """Return the planned trial that a result is of, and the result under the record's key."""
         identity = result.identity
         reason = "no chapter has this trial at its default parameters"
         for trial, wanted in self.planned.items():
             if (wanted.experiment, wanted.seed) != (identity.experiment, identity.seed):
                 continue
-            found = identity.with_new_fields(trial.experiment.config)
+            rekeyed = migration.keyed_by_content(result, trial)
+            found = rekeyed.identity.with_new_fields(trial.experiment.config)
             if found == wanted and found.key == wanted.key:  # 1 equals 1.0, but has another key
-                return trial
+                return trial, rekeyed
             if found != wanted and replace(found, data=wanted.data) == wanted:
                 reason = "it was run on another copy or revision of its data than the book's"
         raise UserError(reason)

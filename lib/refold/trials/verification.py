@@ -47,13 +47,9 @@ def verify(
     Its training runs stop after their first epochs unless `full`, which only the hardware and
     versions behind a result can be expected to pass. `others` are the studies that are left out.
     """
-    standard = _planned(studies, "standard")
-    results = recorded(standard, settings.recorded_dir)
     findings = _file_faults(studies, others, settings.recorded_dir)
-    untimed = {trial: result for trial, result in results.items() if not trial.experiment.timed}
-    sample = _sample(untimed, per_group, full, np.random.default_rng(seed))
     findings += rerun_checks([trial for study in studies for trial in study.checks], settings)
-    return findings + _rerun_sample(sample, settings, full)
+    return findings + rerun_sample(_planned(studies, "standard"), settings, per_group, seed, full)
 
 
 def _planned(studies: Sequence[Study], *profiles: Profile) -> list[Trial]:
@@ -115,7 +111,15 @@ def _slow_to_verify(result: Result) -> bool:
     return result.provenance["seconds"] > _LONGEST_SAMPLED and "prefix" not in result.metrics
 
 
-def _rerun_sample(sample: Results, settings: Settings, full: bool) -> list[Finding]:
+def rerun_sample(
+    trials: list[Trial], settings: Settings, per_group: int, seed: int = 0, full: bool = False
+) -> list[Finding]:
+    """Run a sample of those recorded trials again, as `verify` describes, and compare them.
+
+    A trial that cannot be verified here is listed as skipped, with the reason.
+    """
+    untimed = recorded([t for t in trials if not t.experiment.timed], settings.recorded_dir)
+    sample = _sample(untimed, per_group, full, np.random.default_rng(seed))
     skipped, runnable = [], {}
     for trial, result in sample.items():
         path = result.identity.path(settings.recorded_dir)

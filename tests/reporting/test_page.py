@@ -1,10 +1,12 @@
 import base64
 import csv
+import html
 import io
 import re
 
 import pandas as pd
 import pytest
+from markdown_it import MarkdownIt
 
 import toy
 from refold.files import UserError
@@ -59,8 +61,40 @@ def test_a_table_carries_its_origin_its_command_and_its_unrounded_numbers(notebo
     assert "`refold book toy --profile quick --fresh -p scale 0.25`" in shown
     content = base64.b64decode(re.search('base64,(.*?)"', shown)[1]).decode("utf-8-sig")
     header, first, second = csv.reader(io.StringIO(content))
-    assert header == ["Method", "Gain", "Gain, low", "Gain, high"] and second == ["c", "", "", ""]
-    assert first[0] == "a, b" and list(map(float, first[1:])) == [1 / 3, -1200, 0.5]
+    assert header == ["Method", "Gain", "Gain, low", "Gain, high", "About these results"]
+    assert first[0] == "a, b" and list(map(float, first[1:4])) == [1 / 3, -1200, 0.5]
+    assert first[4].startswith("This result uses simulated or built-in data (generated). Demonstr")
+    assert first[4].endswith("Parameters set: scale = 0.25.") and second == ["c", "", "", "", ""]
+    assert 'download="toy-method-gain.csv"' in shown
+
+
+def test_many_commits_are_listed_under_their_count():
+    made = [MADE | {"commit": f"{k:08x}"} for k in range(33)]
+    results = [Result(Identity("toy", 1, {}, {}, k), {}, one) for k, one in enumerate(made)]
+    shown, folded = provenance(results).split("<details>")
+    assert "0000" not in shown and "Commits: 33" in folded and folded.count("`0000") == 33
+    assert provenance(results[:1]).endswith("Commit: `00000000`.")
+
+
+@pytest.mark.parametrize(
+    ("value", "shown"),
+    [
+        ("/home/alice/rule.py:pick", "rule.py:pick"),
+        ("~alice/rule.py:pick", "rule.py:pick"),
+        ("../alice/rule.py:pick", "rule.py:pick"),
+        ("C:\\Users\\alice\\rule.py:pick", "rule.py:pick"),
+        ("local-dir:/home/alice/network/", "local-dir:network"),
+        (["/home/alice/rule.py:pick", 3], """'["rule.py:pick", 3]'"""),
+        ("rules/mine.py:pick", "rules/mine.py:pick"),
+        ("`<b>\n\n$x$", "'`<b>  $x$'"),
+    ],
+)
+def test_a_rerun_command_shows_a_value_as_text_and_without_its_local_folder(value, shown):
+    footer = Footer([Chapter(toy.STUDY, "quick", {}, {})], values={"rule": value})
+    page = MarkdownIt().render(footer.line([], []))
+    command = html.unescape(re.search("Rerun: <code>(.*)</code>", page)[1])
+    assert command == f"refold book toy --profile quick -p rule {shown}"
+    assert "alice" not in page and "<b>" not in page
 
 
 def test_a_notebook_parameter_that_the_study_lacks_is_an_error(notebook):

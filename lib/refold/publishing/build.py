@@ -21,8 +21,9 @@ from nbformat import NotebookNode
 from refold.files import UserError, check_folders
 from refold.messages import say
 from refold.project import ROOT
-from refold.publishing import colab, notebooks, output, pages
+from refold.publishing import colab, export, notebooks, output, pages
 from refold.reporting.ledger import Chapter
+from refold.reporting.page import WANTS_PDF
 from refold.studies import catalog
 from refold.trials import parameters
 from refold.trials.runner import run_trials
@@ -44,17 +45,20 @@ def build_book(
     root: Path = ROOT,
     only: bool = False,
     repository: str | None = None,
+    exports: bool = False,
 ) -> Path:
     """Run `chapters` (all when empty), and return the site's folder.
 
     Each other chapter keeps its last page. One that has none gets the page of its recorded
-    trials or, with `only`, a stub.
+    trials or, with `only`, a stub. With `exports`, the results of `chapters` are also written
+    as PDF, LaTeX and CSV.
     """
     paths = sorted((root / "notebooks").glob("[!.]*.py"))
     sources = {path.stem: notebooks.read(path) for path in paths}
     if unknown := [name for name in chapters if name not in sources]:
         raise UserError(f"there is no chapter {unknown[0]!r}; choose from {', '.join(sources)}")
     chosen = chapters or list(sources)
+    exported = chosen if exports else []
     if repository:
         colab.check_address(repository)
 
@@ -71,7 +75,7 @@ def build_book(
         for name, study in studies.items()
     }
     out = settings.results_dir.parent
-    with_a_page = _check_output(root, sources, settings)
+    with_a_page = _check_output(root, sources, settings, exported)
 
     # All the chapters' trials run at once, which keeps the workers busy.
     results = run_trials(trials_of(trials), settings, trials).values()
@@ -81,19 +85,22 @@ def build_book(
     if not only:
         others = (name for name in sources if name not in values and name not in with_a_page)
         values |= {name: {} for name in others if _is_recorded(name, settings)}
-    executed = _execute(sources, values, settings)
+    executed = _execute(sources, values, settings, exported)
 
     (out / "notebooks").mkdir(parents=True, exist_ok=True)
     with _lock(out), TemporaryDirectory() as folder:
         stage, kept = Path(folder), output.last_pages(out, sources.keys() - executed.keys())
         _stage_prose(root, stage, settings.profile)
         pages.fill_in(stage / "book", sources, settings)
+        _stage_exports(stage / output.EXPORT, executed, exported, kept, out)
         for name, source in sources.items():
             page = executed.get(name) or kept.get(name) or notebooks.stub(name, source)
             page = colab.with_opening_cells(name, page, repository)
             nbformat.write(page, stage / "notebooks" / f"{name}.ipynb")
         _run_jupyter_book(stage, has_kept_pages=bool(kept))
-        return output.publish(stage / "_build" / "html", stage / "notebooks", out)
+        site = stage / "_build" / "html"
+        (stage / output.EXPORT).rename(site / output.EXPORT)
+        return output.publish(site, stage / "notebooks", out, exported)
 
 
 def _lock(out: Path) -> BaseFileLock:
@@ -101,17 +108,22 @@ def _lock(out: Path) -> BaseFileLock:
     return FileLock(out / "notebooks" / ".refold.lock")
 
 
-def _check_output(root: Path, sources: Notebooks, settings: Settings) -> set[str]:
+def _check_output(
+    root: Path, sources: Notebooks, settings: Settings, exported: list[str]
+) -> set[str]:
     """Refuse a folder that the build could not fill. Returns the chapters with a page in it."""
     out = settings.results_dir.parent
     check_folders(out / "html", n_bytes=_SITE_BYTES)
     check_folders(out / "notebooks", settings.results_dir, settings.checkpoint_dir)
+    check_folders(*(out / output.EXPORT / chapter for chapter in exported))
     prose = (path.relative_to(root).with_suffix("") for path in root.glob("book/**/*.md"))
     names = ["index", "search", *map(Path.as_posix, prose)]
     names += [f"notebooks/{chapter}" for chapter in sources]
     lock = _lock(out)
     with lock if Path(lock.lock_file).exists() else nullcontext():  # a refusal leaves no file
         output.checked_folders(out, [f"{name}.html" for name in names], sources)
+        for chapter in exported:
+            output.OutputFolder.read(out / output.EXPORT / chapter).check([])
         return set(output.last_pages(out, sources))
 
 
@@ -122,7 +134,9 @@ def _is_recorded(chapter: str, settings: Settings) -> bool:
     return Chapter.stored(catalog.study(chapter), replace(settings, profile="standard")).is_whole
 
 
-def _execute(sources: Notebooks, values: Values, settings: Settings) -> Notebooks:
+def _execute(
+    sources: Notebooks, values: Values, settings: Settings, exported: list[str]
+) -> Notebooks:
     """Their trials are stored by now, so the notebooks only read, and can run together."""
     local = {
         "data_dir": str(settings.data_dir) if settings.data_dir else None,
@@ -134,7 +148,8 @@ def _execute(sources: Notebooks, values: Values, settings: Settings) -> Notebook
 
     def execute(name: str) -> NotebookNode:
         say(f"{name}: running its notebook")
-        notebook = notebooks.execute(name, sources[name], values[name], local)
+        unpublished = local | ({WANTS_PDF: True} if name in exported else {})
+        notebook = notebooks.execute(name, sources[name], values[name], unpublished)
         say(f"{name}: its notebook is done ({next(finished)} of {len(values)})")
         return notebook
 
@@ -162,6 +177,18 @@ def _stage_prose(root: Path, stage: Path, profile: str) -> None:
         notice = "Built with the quick profile: a demonstration, not a reproduction."
         config["sphinx"]["config"]["html_theme_options"]["announcement"] = notice
     (stage / "_config.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
+
+
+def _stage_exports(
+    folder: Path, executed: Notebooks, exported: list[str], kept: Notebooks, out: Path
+) -> None:
+    """Name every new page's downloads, and fill `folder` with the files that the pages link to."""
+    folder.mkdir()
+    for name, page in executed.items():
+        export.name_results(name, page, folder / name if name in exported else None)
+    earlier = output.last_exports(out) if kept else []
+    for name, page in kept.items():
+        export.keep_files(page, [x for x in earlier if x.parent.name == name], folder / name)
 
 
 def _run_jupyter_book(stage: Path, has_kept_pages: bool) -> None:

@@ -1,9 +1,8 @@
 """Set a chapter's parameters, execute it with papermill, and tidy it for publication."""
 
 import ast
-import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from copy import deepcopy
 from pathlib import Path
@@ -23,6 +22,7 @@ from traitlets.config import Config
 
 from refold.files import UserError
 from refold.publishing.pages import headings
+from refold.reporting.downloads import hide_folders, without_folder
 from refold.trials.config import annotations_of, given
 from refold.trials.parameters import SHARED
 from refold.trials.study import Study
@@ -32,7 +32,6 @@ _QUIET_KERNEL = (
     "--IPKernelApp.log_level=CRITICAL",
     "--IPKernelApp.code_to_run=__import__('warnings').filterwarnings('ignore', 'IProgress')",
 )
-_USERS_FUNCTION = re.compile(r".+\.py:\w+")
 
 
 class _ThisInterpreter(AsyncKernelManager):
@@ -121,7 +120,8 @@ def execute(
     executed = _run(chapter, notebook)
 
     cell = parameters_cell(executed)
-    cell.source = with_values(defaults, _hide_folders(values, executed))
+    cell.source = with_values(defaults, {name: without_folder(x) for name, x in values.items()})
+    _hide_folders(executed, values.values())
     cell.metadata.tags = ["parameters", "hide-cell"]
     cell.metadata.mystnb = {"code_prompt_show": "Show the parameters of this run"}
     return _tidied(executed)
@@ -158,18 +158,12 @@ def _run(chapter: str, notebook: NotebookNode) -> NotebookNode:
     return executed
 
 
-def _hide_folders(values: Mapping[str, Any], notebook: NotebookNode) -> dict[str, Any]:
-    """Cut an absolute FILE.py:FUNCTION down to the file's name, in the notebook's rerun commands
-    and in the values that are returned."""
-    outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
-    shortened = dict(values)
-    for name, value in values.items():
-        if _USERS_FUNCTION.fullmatch(str(value)) and Path(value).is_absolute():
-            shortened[name] = Path(value).name
-            for shown in (output.data for output in outputs if "data" in output):
-                for kind in {"text/markdown", "text/plain"} & shown.keys():
-                    shown[kind] = shown[kind].replace(value, shortened[name])
-    return shortened
+def _hide_folders(notebook: NotebookNode, values: Collection[Any]) -> None:
+    """Cut each local path among `values` down to its last name, wherever the outputs show it."""
+    for output in (output for cell in notebook.cells for output in cell.get("outputs", [])):
+        shown = output.get("data", output)  # a stream has its text at the top
+        for kind in [kind for kind in shown if kind.startswith("text")]:
+            shown[kind] = hide_folders(shown[kind], values)
 
 
 def _tidied(notebook: NotebookNode) -> NotebookNode:
@@ -182,7 +176,10 @@ def _tidied(notebook: NotebookNode) -> NotebookNode:
             cell.metadata.pop(name, None)
         if cell.cell_type == "code":
             cell.outputs = [output for output in cell.outputs if output.get("name") != "stderr"]
-            for output in cell.outputs:  # Jupyter reads alt text there, and the site here
+            for output in cell.outputs:
+                if "text/markdown" in output.get("data", {}):
+                    output.data.pop("text/plain", None)  # a second copy, downloads and all
+                # Jupyter reads alt text from the output, and the site reads it from the cell.
                 if alt := output.get("metadata", {}).get("image/png", {}).get("alt"):
                     titles = {f"code_prompt_{act}": f"Figure: {alt}" for act in ("show", "hide")}
                     options = titles | cell.metadata.get("mystnb", {})  # titles for hide-output

@@ -1,4 +1,4 @@
-"""The two folders that a build fills, html/ and notebooks/.
+"""The folders that a build fills: html/, notebooks/ and export/CHAPTER/.
 
 A build replaces or deletes only the files that it wrote, and that nobody changed. It lists them in
 each folder, with their checksums. A user's files never move, so a killed build cannot lose one.
@@ -18,6 +18,7 @@ from nbformat import NotebookNode
 
 from refold.files import UserError, replacing
 
+EXPORT = "export"  # a folder of the output, and of the site too
 LISTING = ".refold-files.json"
 _FORMAT = {"format": "refold.files", "version": 1}
 _MOST_NAMED = 5  # files, in a message
@@ -97,13 +98,28 @@ def checked_folders(
     return site, notebooks
 
 
-def publish(site: Path, notebooks: Path, out: Path) -> Path:
-    """Check again, since the user may have edited a file during the build, and copy both."""
+def publish(site: Path, notebooks: Path, out: Path, exported: Iterable[str] = ()) -> Path:
+    """Copy the built site, its notebooks and the files of the `exported` chapters into `out`.
+
+    It checks every folder again first, since the user may have edited a file during the build.
+    """
     chapters = [path.stem for path in notebooks.iterdir()]
     site_folder, notebook_folder = checked_folders(out, plain_files(site), chapters)
+    exports = {site / EXPORT / name: OutputFolder.read(out / EXPORT / name) for name in exported}
+    for source, folder in exports.items():
+        folder.check(plain_files(source))
+    for source, folder in exports.items():
+        if source.exists() or folder.written:
+            folder.replace_with(source)
     notebook_folder.replace_with(notebooks)
     site_folder.replace_with(site)
     return site_folder.path
+
+
+def last_exports(out: Path) -> list[Path]:
+    """Return the exported files in the site of an earlier build."""
+    site = OutputFolder.read(out / "html")
+    return [site.path / name for name in site.written if name.startswith(f"{EXPORT}/")]
 
 
 def last_pages(out: Path, chapters: Iterable[str]) -> dict[str, NotebookNode]:

@@ -1,21 +1,27 @@
-"""Folded under each result: where it came from, its rerun command, and its numbers."""
+"""The line under each result: its downloads, and a click away its origin and rerun command."""
 
 import base64
+import csv
+import io
 import json
+import re
 import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from html import escape
 from typing import Any
 
 import pandas as pd
 
 from refold.datasets import sources
+from refold.reporting.downloads import file_stem, hide_folders, labelled_csv, without_folder
 from refold.reporting.frames import as_csv
 from refold.reporting.ledger import Chapter
-from refold.reporting.text import Text, duration, paragraphs
+from refold.reporting.text import DEMONSTRATION, Text, code, duration, paragraphs
 from refold.trials.store import Result
-from refold.trials.trial import trials_of
+from refold.trials.trial import Trial, trials_of
 
 _ORIGINS = {
     "recorded": "recorded in the repository",
@@ -35,45 +41,102 @@ class Footer:
         return paragraphs(text, self.line(text.trials, text.numbers))
 
     def line(self, trials: Iterable[str], numbers: Iterable[pd.DataFrame]) -> str:
-        known = {r.identity.key: r for one in self.chapters for r in one.results.values()}
-        results = [known[key] for key in dict.fromkeys(trials)]
+        """Return the footer of a result, from its trials' keys and its unformatted tables.
+
+        `publishing/export.py` finds each result of a page by this markup.
+        """
+        keys = list(dict.fromkeys(trials))
+        results, label = [self._by_key[key][1] for key in keys], self.label(keys)
         tables = (table for table in numbers if not table.empty)
-        links = [self._download(table, k) for k, table in enumerate(tables, start=1)]
-        rerun = f"Rerun: `{self.command(fresh=bool(results))}`"
-        origin = f"Profile: `{self.chapters[0].profile}`. {provenance(results)} {rerun}"
-        title = f"<summary>Source{', numbers' if links else ''} and rerun command</summary>"
-        return paragraphs(f'<details class="refold-source">\n{title}', origin, *links, "</details>")
+        links = "".join(self._download(table, label, k) for k, table in enumerate(tables, start=1))
+        return paragraphs(
+            f'<div class="refold-source" data-label="{escape(label)}">\n'
+            f'<span class="refold-downloads">{links}</span>\n'
+            f"<details>\n<summary>{_in_one_line(results)}</summary>",
+            f"Profile: `{self.chapters[0].profile}`. {provenance(results)}",
+            f"Rerun: {code(self.command(fresh=bool(results)))}",
+            "</details>\n</div>",
+        )
+
+    def label(self, trials: Iterable[str]) -> str:
+        """Say in plain text what data and scale a result stands for. Its files all carry this."""
+        configs = [self._by_key[key][0].config for key in dict.fromkeys(trials)]
+        kinds = []
+        for kind, is_real in (("real data", True), ("simulated or built-in data", False)):
+            if ids := dict.fromkeys(c.data_id() for c in configs if bool(c.sources()) == is_real):
+                kinds.append(f"{kind} ({', '.join(ids)})")
+        data = f"This result uses {' and '.join(kinds) or 'no stored trial'}."
+        return " ".join(hide_folders(f"{data} {self._scale}", self.values.values()).split())
 
     def command(self, fresh: bool) -> str:
-        """The one that makes the page again, and its trials too if `fresh`."""
+        """Return the command that makes the page again, and its trials too if `fresh`."""
         profile = self.chapters[0].profile
         words = ["refold", "book", *([self._name] if self._name else [])]
         words += ["--profile", profile] if profile != "standard" else []
-        trials = (trial for chapter in self.chapters for trial in trials_of(chapter.plan))
-        needed = {name for trial in trials for name in trial.config.sources()}
-        if (fresh or self.has_data) and sources.missing(needed, None):
+        if (fresh or self.has_data) and self._needs_data:
             words += ["--data", "DIR"]
         words += ["--fresh"] if fresh else []
-        for name, value in self.values.items():
-            words += ["-p", name, value if isinstance(value, str) else json.dumps(value)]
+        for name, value in self._published_values.items():
+            words += ["-p", name, value]
         return shlex.join(words)
 
     @property
     def _name(self) -> str | None:
         return self.chapters[0].study.name if len(self.chapters) == 1 else None
 
-    def _download(self, numbers: pd.DataFrame, place: int) -> str:
-        content = base64.b64encode(as_csv(numbers).encode("utf-8-sig")).decode()
+    @cached_property
+    def _by_key(self) -> dict[str, tuple[Trial, Result]]:
+        pairs = (pair for chapter in self.chapters for pair in chapter.results.items())
+        return {result.identity.key: (trial, result) for trial, result in pairs}
+
+    @cached_property
+    def _needs_data(self) -> bool:
+        trials = (trial for chapter in self.chapters for trial in trials_of(chapter.plan))
+        needed = {name for trial in trials for name in trial.config.sources()}
+        return bool(sources.missing(needed, None))
+
+    @property
+    def _published_values(self) -> dict[str, str]:
+        values = {name: without_folder(value) for name, value in self.values.items()}
+        return {name: x if isinstance(x, str) else json.dumps(x) for name, x in values.items()}
+
+    @cached_property
+    def _scale(self) -> str:
+        chapter = self.chapters[0]
+        if chapter.profile == "quick":
+            scale = f"Demonstration. {DEMONSTRATION}"
+        elif self._name and (of_chapter := chapter.scale()):
+            scale = f"Its chapter, at the {chapter.profile} profile: {of_chapter}"
+        else:
+            reduced = ", which runs at a reduced scale" if chapter.profile == "standard" else ""
+            scale = f"It is from the {chapter.profile} profile{reduced}."
+        values = ", ".join(f"{name} = {x}" for name, x in self._published_values.items())
+        return re.sub(r"`|\*\*", "", scale) + (f" Parameters set: {values}." if values else "")
+
+    def _download(self, numbers: pd.DataFrame, label: str, place: int) -> str:
+        """Link to a CSV file held in the link itself, so that it works in a lone notebook too.
+
+        The file is named after its first columns, until a build names it after its section.
+        """
+        rows = csv.reader(io.StringIO(hide_folders(as_csv(numbers), self.values.values())))
+        content = base64.b64encode(labelled_csv(rows, label)).decode()
         words = "Numbers as CSV" + (f", table {place}" if place > 1 else "")
-        name = f"{self._name or 'refold'}.csv"
-        return f'<a download="{name}" href="data:text/csv;base64,{content}">{words}</a>'
+        name = file_stem(" ".join(map(str, [self._name or "refold", *numbers.columns[:3]])))
+        return f'<a download="{name}.csv" href="data:text/csv;base64,{content}">{words}</a> '
 
 
 def block(kind: str, markdown: str) -> str:
     return f'<div class="{kind}">\n\n{markdown}\n\n</div>'
 
 
+def _in_one_line(results: list[Result]) -> str:
+    if not results:
+        return "Source and rerun command"
+    return f"Source: {len(results):,} trial{'s' * (len(results) > 1)}, and the rerun command"
+
+
 def provenance(results: list[Result]) -> str:
+    """Describe the trials' data, seeds, cost and code. Several commits are listed under a count."""
     if not results:
         return "Made by this page itself, with no stored trial."
     origins = Counter(result.origin for result in results)
@@ -85,13 +148,16 @@ def provenance(results: list[Result]) -> str:
     machines = dict.fromkeys(p["hardware"].get("gpu", p["hardware"]["cpu"]) for p in made)
     trials_by_seed = Counter(result.identity.seed for result in results)
     evenly_seeded = len(set(trials_by_seed.values())) == 1
-    return (
+    summary = (
         f"Data: {', '.join(data)}. "
         f"Trials: {', '.join(f'{n} {_ORIGINS[origin]}' for origin, n in origins.items())}. "
         f"Seeds: {'' if evenly_seeded else 'up to '}{len(trials_by_seed)}. "
-        f"Commit: {', '.join(commits)}. "
         f"Compute: {duration(sum(p['seconds'] for p in made))} on {', '.join(machines)}."
     )
+    if len(commits) == 1:
+        return f"{summary} Commit: {next(iter(commits))}."
+    title = f"<details>\n<summary>Commits: {len(commits)}</summary>"
+    return paragraphs(summary, title, ", ".join(commits), "</details>")
 
 
 def _data_names(result: Result) -> list[str]:

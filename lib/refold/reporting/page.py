@@ -1,9 +1,11 @@
 """What a chapter's notebook works with: its results, and the ways to show them."""
 
+import base64
 import re
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from html import escape
 from typing import Any
 
@@ -26,6 +28,7 @@ from refold.trials.settings import Settings, settings
 from refold.trials.study import Study
 from refold.trials.trial import Profile, trials_of
 
+WANTS_PDF = "_wants_pdf"  # a build that exports the figures sets this variable in the notebook
 _PARAMETER_TYPES = (str, int, float, list, tuple)
 
 
@@ -34,6 +37,7 @@ class Page:
     chapter: Chapter
     run: Settings
     values: dict[str, Any]  # the parameters that the reader set
+    wants_pdf: bool = False
 
     @classmethod
     def open(cls, study: Study, notebook: Mapping[str, Any]) -> "Page":
@@ -58,7 +62,7 @@ class Page:
             raise type(error)(_in_a_notebooks_words(str(error))) from None
         if "IPython" in sys.modules and (shell := sys.modules["IPython"].get_ipython()):
             shell.display_pub.clear_output()  # of the progress, which would stay above the result
-        return cls(Chapter(study, run.profile, plan, results), run, values)
+        return cls(Chapter(study, run.profile, plan, results), run, values, WANTS_PDF in notebook)
 
     @property
     def frame(self) -> pd.DataFrame:
@@ -72,7 +76,7 @@ class Page:
         """A page for whatever is stored of another profile, and all those rows. Runs nothing."""
         run = replace(self.run, profile=profile)
         chapter = Chapter.stored(self.chapter.study, run)
-        return Page(chapter, run, {}), frames.tidy(chapter.plan, chapter.results)
+        return Page(chapter, run, {}, self.wants_pdf), frames.tidy(chapter.plan, chapter.results)
 
     def opening(self) -> Text:
         """The chapter's findings, and the scale that they speak for."""
@@ -125,7 +129,7 @@ class Page:
 
     def text(self, text: Text) -> Text:
         """Tables and sentences, above where they came from."""
-        return self._footer().under(text)
+        return self._footer.under(text)
 
     def folded(self, title: str, text: Text) -> Text:
         """The same, closed under a title until the reader opens it."""
@@ -136,12 +140,17 @@ class Page:
         """The caption starts with the picture's own finding, which its results decide."""
         from IPython.display import display
 
-        display({"image/png": picture.png()}, metadata={"image/png": {"alt": alt}}, raw=True)
+        files: dict[str, bytes | str] = {"image/png": picture.png()}
+        if self.wants_pdf:
+            pdf = picture.pdf(self._footer.label(picture.trials), caption)
+            files["application/pdf"] = base64.b64encode(pdf).decode()
+        display(files, metadata={"image/png": {"alt": alt}}, raw=True)
         words = f"**{picture.finding}** {caption}" if picture.finding else caption
         numbers = [] if picture.numbers is None else [picture.numbers]
-        footer = self._footer().line(picture.trials, numbers)
+        footer = self._footer.line(picture.trials, numbers)
         display(paragraphs(block("refold-caption", words), footer))
 
+    @cached_property
     def _footer(self) -> Footer:
         return Footer([self.chapter], self.run.data_dir is not None, self.values)
 

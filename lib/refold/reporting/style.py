@@ -1,5 +1,6 @@
 """The book's one visual style. A method keeps its name and colour on every page."""
 
+import textwrap
 from collections.abc import Iterable
 from io import BytesIO
 from typing import Any
@@ -67,6 +68,7 @@ METHODS = {
     "only_phi": ("Only φ", PINK),
     "irm": ("IRM", ORANGE),
 }
+_LABEL_COLUMNS = 165  # characters of small print in the width of a figure
 _RC: Any = {
     "font.size": 9,
     "axes.titlesize": 9.5,
@@ -90,6 +92,17 @@ class Picture(Figure):
         buffer = BytesIO()
         with matplotlib.rc_context(_RC):
             self.savefig(buffer, format="png", dpi=160, facecolor="white")
+        return buffer.getvalue()
+
+    def pdf(self, label: str, caption: str) -> bytes:
+        """Return it for a paper, with `label` in small print below, and `caption` as metadata."""
+        lines = textwrap.fill(label, _LABEL_COLUMNS)
+        note = self.text(0.01, -0.01, lines, size=6, color="#555555", va="top", parse_math=False)
+        about = {"Title": caption, "Subject": label, "Creator": "Refold", "CreationDate": None}
+        buffer = BytesIO()
+        with matplotlib.rc_context(_RC | {"pdf.fonttype": 42}):  # journals refuse Type 3 fonts
+            self.savefig(buffer, format="pdf", dpi=300, bbox_inches="tight", metadata=about)
+        note.remove()
         return buffer.getvalue()
 
 

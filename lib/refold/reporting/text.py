@@ -1,11 +1,17 @@
 """Markdown that a notebook shows: sentences and numbers."""
 
 import math
+import re
 from collections.abc import Iterable, Sequence
 
 import pandas as pd
 
 from refold.reporting.statistics import Interval
+
+DEMONSTRATION = (
+    "The `quick` profile runs tiny trials on toy data. Its numbers and verdicts show that the "
+    "code runs, and say nothing about the paper."
+)
 
 
 class Text(str):
@@ -38,6 +44,13 @@ def listed(names: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
 
 
+def code(text: str) -> str:
+    """Return a Markdown code span that shows any text, such as a user's, on one line as it is."""
+    fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
+    padding = " " if "`" in text else ""
+    return f"{fence}{padding}{' '.join(text.splitlines())}{padding}{fence}"
+
+
 def number(value: float, digits: int = 3) -> str:
     if math.isinf(value):
         return "∞" if value > 0 else "−∞"
@@ -66,8 +79,5 @@ def duration(seconds: float) -> str:
 def banner(profile: str, scale: str = "") -> Text:
     """The first thing on a page: what scale its results speak for."""
     if profile == "quick":
-        return Text(
-            "> **Demonstration.** The `quick` profile runs tiny trials on toy data. Its "
-            "numbers and verdicts show that the code runs, and say nothing about the paper."
-        )
+        return Text(f"> **Demonstration.** {DEMONSTRATION}")
     return Text(f"> **Profile `{profile}`.** {scale}")

@@ -70,7 +70,7 @@ def test_every_figure_has_a_caption_and_a_source(page, name):
     assert len(sources) > figures
     for source in sources:
         assert re.search(
-            r"Profile: .*(Data: .*Seeds: .*Commit: |itself).*Rerun: refold book", source
+            r"(?s)Profile: .*(Data: .*Seeds: .*Commits?: |itself).*Rerun: refold book", source
         )
 
 
@@ -90,10 +90,10 @@ def test_the_ledger_has_every_claim_and_its_numbers_download(page):
     content = text_of(page)
     assert [claim.id for claim in all_claims().values() if claim.statement not in content] == []
     chapter = page.locator(".refold-folded").first
-    for title in chapter.locator("summary").all():  # the chapter's, and then its source's
-        title.click()
+    chapter.locator("summary").first.click()
     with page.expect_download() as download:
         chapter.get_by_role("link", name="Numbers as CSV").click()
+    assert download.value.suggested_filename == "table-how-to-fold-a-simplex.csv"
     with open(download.value.path(), encoding="utf-8-sig") as file:
         first = next(csv.DictReader(file))
     assert float(first["low"]) <= float(first["measured"]) <= float(first["high"])

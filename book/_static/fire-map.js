@@ -11,7 +11,9 @@
     );
     const attributes = { viewBox: `0 0 ${side} ${side}`, role: "img", "aria-label": title };
     const svg = element("svg", { ...attributes, "data-map": name }, ...squares);
-    const ring = { r: side / 20, fill: "none", stroke: "currentColor", "stroke-width": side / 50 };
+    const ring = { r: side / 20, fill: "none", stroke: "#111", "stroke-width": side / 50 };
+    // Dark on a white halo, so that it shows on every cell and in either theme.
+    const halo = element("circle", { ...ring, stroke: "#fff", "stroke-width": side / 25 });
     const fire = element("circle", ring);
     return {
       panel: element("div", { style: "align-self:end" }, title, svg),
@@ -24,10 +26,12 @@
         });
       },
       markFire(cell) {
-        fire.setAttribute("cx", (cell % side) + 0.5);
-        fire.setAttribute("cy", Math.floor(cell / side) + 0.5);
+        for (const circle of [halo, fire]) {
+          circle.setAttribute("cx", (cell % side) + 0.5);
+          circle.setAttribute("cy", Math.floor(cell / side) + 0.5);
+        }
         fire.dataset.cell = cell;
-        svg.append(fire);
+        svg.append(halo, fire);
       },
     };
   }

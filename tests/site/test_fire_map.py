@@ -97,7 +97,7 @@ def test_a_week_shows_the_predicted_set_and_its_action(chapter, recorded, label,
         assert (
             float(widget.locator("[data-loss]").inner_text()) == trial["final"]["top"]["loss"][week]
         )
-        fire = widget.locator("circle").first.get_attribute("data-cell")
+        fire = widget.locator("circle[data-cell]").first.get_attribute("data-cell")
         assert int(fire) == weeks["fire_cell"][week]
 
 

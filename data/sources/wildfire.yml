@@ -7,6 +7,15 @@ fires_modis:
   credit: &derived_credit The makers of the sources that it is derived from
   reader: refold.datasets.wildfire.builder:modis_content
   content: 03d725ac185c0298e1da107ab868b0973a5f10607d4b4afc8dcaa7365c93c8ff
+fires_modis_daily:
+  title: Daily MODIS fire counts of the Sierra Nevada, and its landscape, on the paper's grid
+  derived_from: [modis, elevation, land_cover, road_nodes, road_edges]
+  shipped: true
+  size: 0.1 MB
+  terms: *derived_terms
+  credit: *derived_credit
+  reader: refold.datasets.wildfire.builder:modis_daily_content
+  content: 8eeb00e66e983f83e81464d271f635fbe2f93e43fce40047082c48480f664645
 fires_ignitions:
   title: Weekly counts of Forest Service ignitions, and the landscape, on the paper's grid
   derived_from: [ignitions, elevation, land_cover, road_nodes, road_edges]

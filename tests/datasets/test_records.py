@@ -79,6 +79,14 @@ def test_the_real_record_shows_the_rim_fire_and_splits_by_time():
     assert (np.diff(weeks) > 0).all()
 
 
+def test_the_days_of_the_daily_record_add_up_to_the_weeks():
+    weekly, daily = (builder.load(name, None) for name in ("modis", "modis_daily"))
+    days = np.searchsorted(daily.weeks, weekly.weeks)[:, None] + np.arange(7)
+    for name in ("count", "magnitude"):
+        by_day, by_week = (getattr(record.fires, name) for record in (daily, weekly))
+        np.testing.assert_allclose(by_day[days].sum(axis=1), by_week)
+
+
 @pytest.mark.slow
 def test_turkeys_boxes_share_out_its_fires(real_data):
     (path,) = (real_data / "wildfire_turkey").glob("modis*")
@@ -120,7 +128,7 @@ def test_missing_data_says_what_where_and_how_large(tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["modis", "ignitions", "turkey"])
+@pytest.mark.parametrize("name", ["modis", "modis_daily", "ignitions", "turkey"])
 def test_the_shipped_arrays_are_what_the_code_derives(name, real_data):
     derived = builder.derived(name, real_data)
     with np.load(builder.SHIPPED / f"{name}.npz") as shipped:

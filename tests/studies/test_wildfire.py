@@ -239,7 +239,7 @@ def test_a_policy_scored_on_the_validation_weeks_is_the_same_network_at_their_fi
 
 def test_the_checks_cover_every_method_model_and_criterion():
     configs = [t.config for t in STUDY.checks if t.experiment is experiment.EXPERIMENT]
-    assert {c.method for c in configs} == {"direct", "location", *PARTITIONS}
+    assert {c.method for c in configs} == {"direct", "location", "shifted_vertex", *PARTITIONS}
     assert {c.model for c in configs} == {"resnet18", "unet"}
     assert {c.criterion for c in configs} == {"softmax", "binary"}
 

@@ -29,8 +29,12 @@ class Recipe:
     derive: Callable[..., Arrays]  # from the weeks and those files
     period: tuple[str, str, str, str]  # first day, starts of validation and test, last day
     hindsight: tuple[str, ...] = _LAND_COVER  # as in FireRecord
+    daily: bool = False
 
     def weeks(self) -> np.ndarray:
+        """Return the first day of each time step: every Monday, or in a daily record every day."""
+        if self.daily:
+            return np.arange(self.period[0], np.datetime64(self.period[-1]) + 1)
         return fires.whole_weeks(self.period[0], self.period[-1])
 
 
@@ -40,6 +44,13 @@ RECORDS = {
         "fires_modis",
         gridding.modis,
         ("2003-01-01", "2013-01-01", "2015-01-01", "2018-12-31"),
+    ),
+    "modis_daily": Recipe(
+        "MODIS detections by day",
+        "fires_modis_daily",
+        gridding.modis,
+        ("2003-01-01", "2013-01-01", "2015-01-01", "2018-12-31"),
+        daily=True,
     ),
     "ignitions": Recipe(
         "Forest Service ignitions",
@@ -145,6 +156,7 @@ def _content(name: str, *files: list[Path]) -> list[bytes]:
 
 
 modis_content = partial(_content, "modis")
+modis_daily_content = partial(_content, "modis_daily")
 ignitions_content = partial(_content, "ignitions")
 turkey_content = partial(_content, "turkey")
 viirs_content = partial(_content, "viirs")

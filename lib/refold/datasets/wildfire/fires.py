@@ -57,8 +57,12 @@ def whole_weeks(first_day: str, last_day: str) -> np.ndarray:
 
 
 def week_numbers(dates: np.ndarray, weeks: np.ndarray) -> np.ndarray:
-    """The position in `weeks` of each date; -1 outside them."""
-    number = (dates.astype("datetime64[D]") - weeks[0]).astype(np.int64) // 7
+    """Return the position in `weeks` of each date, or -1 for a date outside them.
+
+    `weeks` holds evenly spaced first days, so a daily record passes every day.
+    """
+    step = weeks[1] - weeks[0] if len(weeks) > 1 else np.timedelta64(7, "D")
+    number = (dates.astype("datetime64[D]") - weeks[0]) // step
     return np.where((number >= 0) & (number < len(weeks)), number, -1)
 
 

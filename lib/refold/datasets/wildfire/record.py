@@ -25,7 +25,10 @@ WEATHER_SCALES = {
 
 @dataclass(frozen=True)
 class FireRecord:
-    weeks: np.ndarray  # (weeks,): Mondays
+    """Fires by time step and cell, with the landscape. A step is called a week throughout, but in
+    a daily record it is a day."""
+
+    weeks: np.ndarray  # (weeks,): the first day of each step
     fires: WeeklyFires
     layers: dict[str, np.ndarray]  # (rows, columns): the landscape
     validation_start: str

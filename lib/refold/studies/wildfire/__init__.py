@@ -11,6 +11,7 @@ from refold.datasets.wildfire.grid import TURKEY_BOXES
 from refold.studies.wildfire.config import (
     TASK_FIELDS,
     Criterion,
+    KnownSetsConfig,
     MapConfig,
     Model,
     PolicyConfig,
@@ -19,6 +20,7 @@ from refold.studies.wildfire.config import (
 )
 from refold.studies.wildfire.controls import CONTROLS, VALIDATION
 from refold.studies.wildfire.experiment import EXPERIMENT
+from refold.studies.wildfire.known_sets import KNOWN_SETS
 from refold.studies.wildfire.loss import SENSITIVITY
 from refold.studies.wildfire.maps import MAPS, TEST_WEEKS
 from refold.studies.wildfire.partitions import IGNORES_SET_COUNT, PARTITIONS
@@ -29,9 +31,17 @@ from refold.trials.trial import Plan, Profile, Trial, over_seeds, trials_of
 
 _PAPERS_METHODS = ("direct", "location", "vertex")
 _SWEPT_METHODS = ("vertex", "regret", "location", "direct")
-_HEADLINE_PARTS = ("boxes", "table", "controls", "validation", "table_on_validation", "test_weeks")
+_HEADLINE_PARTS = (
+    "daily",
+    "boxes",
+    "table",
+    "controls",
+    "validation",
+    "table_on_validation",
+    "test_weeks",
+)
 _SEEDS_A_BOX = 3
-_PARTLY_OBSERVED = ("modis", "ignitions", "turkey")  # these records miss some cells of the grid
+_PARTLY_OBSERVED = ("modis", "modis_daily", "ignitions", "turkey")  # these miss some cells
 
 
 @dataclass(frozen=True)
@@ -45,6 +55,7 @@ class _Scale:
     misalignments: tuple[float, ...] = (0.0, 0.5, 1.0)  # these two span the sweep
     predictabilities: tuple[float, ...] = (0.0, 1.0)
     boxes: int = 0  # of Turkey
+    daily_epochs: int = 0  # on the daily record, which has more examples; 0 leaves that record out
     two_year_studies: tuple[tuple[RecordName, range], ...] = ()  # with their first years
 
 
@@ -56,6 +67,7 @@ _SCALES = {
         epochs=30,
         widths={"resnet18": 8, "unet": 4},
         boxes=len(TURKEY_BOXES),
+        daily_epochs=8,
         two_year_studies=(
             ("modis", range(2003, 2018, 2)),
             ("ignitions", range(2012, 2015, 2)),
@@ -87,6 +99,14 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     main = replace(main, width=chosen.width or scale.widths[main.model])
 
     plan = _papers_comparison(main, scale, counts) | _in_the_simulator(main, scale, counts)
+    central = replace(main, scored_on="both")  # the set-up in which we vary the sets
+    if scale.daily_epochs:
+        central = replace(central, record="modis_daily", epochs=chosen.epochs or scale.daily_epochs)
+    central = replace(central, observed_only=central.record in _PARTLY_OBSERVED)
+    if scale.daily_epochs:
+        daily = _pipelines(central, _PAPERS_METHODS, counts)
+        plan = {"daily": over_seeds(EXPERIMENT, daily, scale.seeds)} | plan
+    plan |= _with_other_sets(central, scale)
     judged = _tasks(trials_of(plan))
     plan |= _robustness_checks(main, scale, counts, chosen.partition)
     maps = MapConfig(main.record, train_weeks=main.train_weeks)
@@ -136,6 +156,19 @@ def _papers_comparison(main: PolicyConfig, scale: _Scale, counts: tuple[int, ...
         "two_years": two_years,
     }
     return {part: trials for part, trials in plan.items() if trials}
+
+
+def _with_other_sets(central: PolicyConfig, scale: _Scale) -> Plan:
+    """Return the trials that fold rewritten losses into five sets, with and without a network."""
+    task = KnownSetsConfig(central.record, train_weeks=central.train_weeks)
+    tasks = [replace(task, observed_only=central.observed_only)]
+    tasks += [KnownSetsConfig("turkey", box=box, observed_only=True) for box in range(scale.boxes)]
+    known = [replace(task, method=method) for task in tasks for method in ("vertex", "regret")]
+    trained = _pipelines(central, ("shifted_vertex", "regret"), (5,))
+    return {
+        "other_sets": over_seeds(EXPERIMENT, trained, scale.seeds),
+        "known_sets": over_seeds(KNOWN_SETS, known, 1),
+    }
 
 
 def _in_the_simulator(main: PolicyConfig, scale: _Scale, counts: tuple[int, ...]) -> Plan:
@@ -207,7 +240,7 @@ def _checks() -> list[Trial]:
     task = TaskConfig("simulated", train_weeks=32, grid_size=8)
     # In batches of 8, so small a network amplifies a processor's rounding past the tolerance.
     tiny = PolicyConfig(**vars(task), width=2, epochs=2, batch_size=16)
-    policies = _pipelines(tiny, ("direct", "location", *PARTITIONS), (5,))
+    policies = _pipelines(tiny, ("direct", "location", *PARTITIONS, "shifted_vertex"), (5,))
     policies += _pipelines(replace(tiny, model="unet"), ("direct", "vertex"), (5,))
     policies += [replace(tiny, criterion="binary", loss="aligned", n_sets=5)]
     policies += [replace(tiny, n_sets=5, scored_on="both", observed_only=True, stores_sets=True)]
@@ -217,6 +250,7 @@ def _checks() -> list[Trial]:
         *over_seeds(CONTROLS, [task, swept, replace(task, first_year=2010)], 1),
         *over_seeds(VALIDATION, [task, *(replace(task, loss=loss) for loss in SENSITIVITY)], 1),
         Trial(TEST_WEEKS, task, 0),
+        Trial(KNOWN_SETS, KnownSetsConfig(**vars(task)), 0),
         Trial(MAPS, MapConfig(**vars(task), set_counts=(5,)), 0),
     ]
 

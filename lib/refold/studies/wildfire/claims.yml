@@ -23,7 +23,7 @@ claims:
     reported: 0.119
     same_scale: false
   - id: wildfire.beats_direct_5
-    headline: [turkey]
+    headline: [modis_daily, turkey]
     why: >-
       Our fires are barely predictable. Forecasts beat a constant action by a little in the test years, but
       not clearly on validation weeks, so our rule gives no verdict.
@@ -47,7 +47,7 @@ claims:
     same_scale: false
   - id: wildfire.beats_location_5
     picture: where-is-the-claim-true
-    headline: [turkey]
+    headline: [modis_daily, turkey]
     why: >-
       The paper's sets group cells by their lowest loss, and ignore which action is best. Under our loss
       that hides most of what a forecast could save. With predictable fires and a loss made for the sets,
@@ -71,7 +71,7 @@ claims:
     same_scale: false
   - id: wildfire.beats_likeliest_cell_5
     picture: where-is-the-claim-true
-    headline: [turkey]
+    headline: [modis_daily, turkey]
     why: >-
       This is the paper's other rule for its rival, and it throws most of the forecast away. In our
       simulator, that rule, predictable fires and a loss made for the sets are enough for ORIGAMI to win.
@@ -111,7 +111,7 @@ claims:
     threshold: 0.5
     no_effect: 0.0
   - id: wildfire.cell_prediction_fails
-    headline: [turkey]
+    headline: [modis_daily, turkey]
     why: >-
       The exact cell is seldom named, though more often than the paper's never, since some of Turkey's
       cells burn again and again. But a forecast that misses the cell can still choose the right action.
@@ -291,6 +291,67 @@ claims:
     unit: regret saved
     side: above
     negligible: 0.01
+  # The daily record is judged as the weekly ones are, but its intervals resample blocks of 32 fire
+  # days. The claims below were suggested by a first look at its test days with no network.
+  - id: wildfire.known_sets_beat_constant
+    whose: refold
+    post_hoc: true
+    statement: A perfect predictor of ORIGAMI's five sets loses less than the best constant action
+    test: Test loss of the best constant action, minus that of the paper's vote in the fire's true set
+    side: above
+    negligible: 0.01
+  - id: wildfire.shift_helps_known_sets
+    whose: refold
+    post_hoc: true
+    statement: Shifting the loss, which changes no decision, lowers the loss of a perfect predictor of ORIGAMI's five sets
+    test: Test loss of the paper's vote in the fire's true set, before the shift minus after it
+    side: above
+    negligible: 0.01
+  - id: wildfire.shift_helps_origami
+    whose: refold
+    post_hoc: true
+    statement: Shifting the loss, which changes no decision, lowers the loss of a trained ORIGAMI (5)
+    test: Test loss of ORIGAMI (5), before the shift minus after it
+    side: above
+    negligible: 0.01
+  - id: wildfire.shifted_beats_direct
+    whose: refold
+    post_hoc: true
+    statement: After the shift, ORIGAMI (5) loses less than the direct policy
+    test: Test loss of the direct policy, minus that of ORIGAMI (5) on the shifted loss
+    side: above
+    negligible: 0.01
+  - id: wildfire.shifted_beats_location
+    whose: refold
+    post_hoc: true
+    statement: After the shift, ORIGAMI (5) loses less than location predict acting on expected loss
+    test: Test loss of location predict, minus that of ORIGAMI (5) on the shifted loss
+    side: above
+    negligible: 0.01
+  - id: wildfire.shifted_beats_likeliest_cell
+    whose: refold
+    post_hoc: true
+    statement: After the shift, ORIGAMI (5) loses less than location predict acting on its likeliest cell
+    test: Test loss of location predict, minus that of ORIGAMI (5) on the shifted loss
+    side: above
+    negligible: 0.01
+  - id: wildfire.regret_beats_vertex
+    whose: refold
+    post_hoc: true
+    statement: Five sets from Refold's regret objective lose less than ORIGAMI (5)
+    test: Test loss of ORIGAMI (5), minus that of the same pipeline with regret sets
+    side: above
+    negligible: 0.01
+  - id: wildfire.sets_follow_landscape
+    whose: authors
+    post_hoc: true
+    statement: ORIGAMI's sets follow the slope and the height of the vegetation
+    test: Share of the variance over cells that five sets explain, averaged over the two features. The paper gives no number, so the threshold is ours
+    side: above
+    where: Figure 5.1
+    unit: "%"
+    threshold: 0.25
+    no_effect: 0.0
 findings:
   - text: >-
       ORIGAMI's wildfire result appears in our simulator when the loss suits its sets and the rival acts

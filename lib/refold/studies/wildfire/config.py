@@ -17,7 +17,7 @@ from refold.trials.own_code import OwnCode
 if TYPE_CHECKING:
     Method = str  # mypy cannot read names from a table
 else:
-    Method = Literal[("direct", "location", *PARTITIONS, "own")]
+    Method = Literal[("direct", "location", *PARTITIONS, "shifted_vertex", "own")]
 Model = Literal["resnet18", "unet"]
 Criterion = Literal["softmax", "binary"]
 SetCount = Annotated[int, Field(ge=2, le=Grid().size ** 2)]
@@ -59,6 +59,18 @@ class MapConfig(TaskConfig):
 
 
 @dataclass(frozen=True)
+class KnownSetsConfig(TaskConfig):
+    """A task, and the way in which each rewriting of its loss is folded into sets."""
+
+    method: Method = "vertex"
+    n_sets: SetCount = 5
+    observed_only: bool = False  # as in PolicyConfig
+
+    def objectives(self) -> tuple[str, ...]:
+        return (self.method,) if self.method in OBJECTIVES else ()
+
+
+@dataclass(frozen=True)
 class PolicyConfig(TaskConfig):
     """The defaults are those of appendix B.1, but for the criterion."""
 
@@ -87,4 +99,5 @@ class PolicyConfig(TaskConfig):
         return "validation" if self.scored_on == "validation" else "test"
 
     def objectives(self) -> tuple[str, ...]:
-        return (self.method,) if self.method in OBJECTIVES else ()
+        objective = self.method.removeprefix("shifted_")
+        return (objective,) if objective in OBJECTIVES else ()

@@ -6,6 +6,7 @@ from refold.folding import simplex
 from refold.folding.inputs import Floats, Ints
 from refold.studies.wildfire.config import PolicyConfig
 from refold.studies.wildfire.partitions import own_partition, partition
+from refold.studies.wildfire.rewritten_losses import shifted
 from refold.studies.wildfire.task import Task, build_task
 from refold.trials.trial import PREFIX_EPOCHS, Context, Experiment, Labelled, Metrics
 
@@ -53,6 +54,8 @@ def _set_of_each_cell(config: PolicyConfig, task: Task, seed: int, observed: np.
     arguments = task.loss, task.prior(), config.n_sets or n_actions, seed
     if config.partition is not None:
         return own_partition(config.partition, *arguments)
+    if config.method == "shifted_vertex":
+        return partition("vertex", *arguments, observed, shifted)
     return partition(config.method, *arguments, observed)
 
 

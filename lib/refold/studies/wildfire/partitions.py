@@ -11,6 +11,7 @@ from refold.folding.api import fold
 from refold.folding.inputs import Floats, Ints
 from refold.folding.simplex import in_order_of_appearance
 from refold.studies.shared.partitions import baseline_partition
+from refold.studies.wildfire.rewritten_losses import Rewrite
 from refold.trials.own_code import OwnCode
 
 # From the loss (actions, cells), the training prior (cells,), the number of sets and the seed, to
@@ -60,15 +61,24 @@ IGNORES_SET_COUNT = ("best_action",)  # it makes one set for each action
 
 
 def partition(
-    method: str, loss: Floats, prior: Floats, n_sets: int, seed: int, observed: np.ndarray
+    method: str,
+    loss: Floats,
+    prior: Floats,
+    n_sets: int,
+    seed: int,
+    observed: np.ndarray,
+    rewrite: Rewrite = np.asarray,
 ) -> Ints:
-    """Each cell's set. Only the observed cells are partitioned, and any other joins the set of
-    the observed cell whose losses are nearest to its own."""
+    """Return each cell's set. The method is given the loss as `rewrite` returns it.
+
+    Only the observed cells are partitioned. Any other joins the set of the observed cell whose
+    original losses are nearest to its own.
+    """
     if observed.all() or method == "blocks":  # blocks need the whole map
-        return PARTITIONS[method](loss, prior, n_sets, seed)
+        return PARTITIONS[method](rewrite(loss), prior, n_sets, seed)
     observed_loss, observed_prior = loss[:, observed], prior[observed] / prior[observed].sum()
     observed_sets = PARTITIONS[method](
-        observed_loss, observed_prior, min(n_sets, int(observed.sum())), seed
+        rewrite(observed_loss), observed_prior, min(n_sets, int(observed.sum())), seed
     )
     labels = observed_sets[cdist(loss.T, observed_loss.T).argmin(axis=1)]
     labels[observed] = observed_sets

@@ -225,8 +225,12 @@ page.verdict_table()
 # %% [markdown]
 # ## The paper's model
 #
-# The `paper` profile trains three ViT-B/16 on 224 px images with no augmentation, and
-# [needs a GPU](../book/guide/gpu.md). Each stored run shows here, as a measurement without a verdict.
+# The `paper` profile trains three ViT-B/16 on 224 px images with no augmentation, which needs a GPU.
+# You can add runs from Colab: [Run Table 5.2 on a GPU](../book/guide/gpu.md#on-colab). That route has been
+# rehearsed only on a CPU.
+#
+# The runs that have arrived show here, with the card's name. They are measurements without a verdict, and
+# a strategy with more than one seed has a 95% interval.
 
 # %% tags=["remove-input"]
 paper_page, paper_results = page.under_profile("paper")

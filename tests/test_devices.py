@@ -94,7 +94,8 @@ def test_the_cuda_tests_run_on_the_named_card_before_it_is_opened(
     monkeypatch, tmp_path, body, line
 ):
     ran = tmp_path / "ran"
-    (tmp_path / "test_card.py").write_text(
+    (tmp_path / "test_other_chapter.py").write_text("def test_left_out(): assert False")
+    (tmp_path / "test_toy.py").write_text(
         f"import os, pytest\nopen({str(ran)!r}, 'w').close()\n"
         f"def test_first(): {body}\ndef test_second(): pytest.skip()\n"
     )
@@ -103,8 +104,8 @@ def test_the_cuda_tests_run_on_the_named_card_before_it_is_opened(
     monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
     monkeypatch.setattr(check_gpu, "_TESTS", tmp_path)
     monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    monkeypatch.setattr(check_gpu, "available_device", lambda name: ran.unlink() or "cpu")
+    monkeypatch.setattr(check_gpu, "available_device", lambda name, **_: ran.unlink() or "cpu")
     result = CliRunner().invoke(
-        cli.app, ["check-gpu", "--device", "cuda:1"], catch_exceptions=False
+        cli.app, ["check-gpu", "toy", "--device", "cuda:1"], catch_exceptions=False
     )
     assert line in result.stdout and result.exit_code == line.startswith("failed")

@@ -1,4 +1,4 @@
-"""Let a published notebook start on Colab, or anywhere else that lacks Refold."""
+"""Let a published notebook start on Colab, and publish the one that runs Table 5.2 there."""
 
 import re
 import shlex
@@ -9,12 +9,16 @@ import nbformat
 from nbformat import NotebookNode
 
 from refold.files import UserError
+from refold.publishing import notebooks
 from refold.trials.provenance import code_state
 
 # Colab opens only an .ipynb file on GitHub, so the Pages workflow pushes them to this branch.
 _LINK = "https://colab.research.google.com/github/{}/blob/refold-notebooks/{}.ipynb"
 _GITHUB = re.compile(r"https://github\.com/([\w.-]+/[\w.-]+?)(?:\.git)?/*", re.IGNORECASE)
 _ADDRESS = re.compile(r"(https?|file)://[\w.~%+:/-]+")  # no @, and so no token
+_GPU_NOTEBOOK = "table_5_2"  # in notebooks/colab
+_GPU_LINK = re.compile(r"(\[Run Table 5\.2 on a GPU\])\([^)]*\)")
+_GPU_GUIDE = "../book/guide/gpu.md#on-colab"  # where a chapter's link leads if Colab cannot open it
 _INSTALL = """from importlib.util import find_spec
 
 if find_spec("refold") is None:
@@ -37,8 +41,11 @@ def check_address(repository: str) -> None:
 
 
 def with_opening_cells(chapter: str, page: NotebookNode, repository: str | None) -> NotebookNode:
-    """Under the title: a link if Colab can open the notebook, and a cell that installs this
-    commit. Those of an earlier build go, since its address may be another."""
+    """Return the page with a link to Colab and a cell that installs this commit, under its title.
+
+    Those of an earlier build are replaced, since its address may be another. So is the target of
+    the link "Run Table 5.2 on a GPU".
+    """
     title, *cells = (cell for cell in page.cells if cell.id not in ("colab", "install"))
     if repository and cells:
         # The `book` extra could replace packages that the running kernel has loaded.
@@ -47,7 +54,43 @@ def with_opening_cells(chapter: str, page: NotebookNode, repository: str | None)
         code = _INSTALL.format(requirement=shlex.quote(requirement))
         hidden = {"tags": ["remove-cell"]}
         cells.insert(0, nbformat.v4.new_code_cell(code, id="install", metadata=hidden))
-        if found := _GITHUB.fullmatch(repository):
-            link = f"[Open in Colab]({_LINK.format(found[1], chapter)})"
-            cells.insert(0, nbformat.v4.new_markdown_cell(link, id="colab"))
-    return NotebookNode(page | {"cells": [title, *cells]})
+        if address := _colab_address(chapter, repository):
+            cells.insert(
+                0, nbformat.v4.new_markdown_cell(f"[Open in Colab]({address})", id="colab")
+            )
+    target = _colab_address(_GPU_NOTEBOOK, repository) or _GPU_GUIDE
+    cells = [_with_gpu_link(cell, target) for cell in (title, *cells)]
+    return NotebookNode(page | {"cells": cells})
+
+
+def add_gpu_notebook(root: Path, stage: Path, repository: str | None) -> None:
+    """Write the notebook that runs Table 5.2 beside the chapters, and link the guide to it.
+
+    It is never run here. With no repository to install from, it is left out.
+    """
+    source = root / "notebooks" / "colab" / f"{_GPU_NOTEBOOK}.py"
+    if not repository or not source.exists():
+        return
+    notebook, repository = notebooks.read(source), repository.rstrip("/")
+    cell = notebooks.parameters_cell(notebook)
+    filled = {"repository": repository, "commit": code_state()["commit"] or "HEAD"}
+    cell.source = notebooks.with_values(cell.source, filled)
+    if address := _colab_address(_GPU_NOTEBOOK, repository):
+        notebook.cells[0].source += f"\n\n[Open in Colab]({address})"  # for a reader on GitHub
+        contributing = f"({repository.removesuffix('.git')}/blob/HEAD/CONTRIBUTING.md)"
+        for cell in notebook.cells:
+            cell.source = cell.source.replace("(CONTRIBUTING.md)", contributing)
+        for path in (stage / "book").rglob("*.md"):
+            path.write_text(_GPU_LINK.sub(rf"\1({address})", path.read_text("utf-8")), "utf-8")
+    for number, cell in enumerate(notebook.cells):
+        cell.id = f"cell-{number}"  # so that a rebuild gives the same file
+    nbformat.write(notebook, stage / "notebooks" / f"{_GPU_NOTEBOOK}.ipynb")
+
+
+def _colab_address(notebook: str, repository: str | None) -> str | None:
+    found = _GITHUB.fullmatch(repository or "")
+    return _LINK.format(found[1], notebook) if found else None
+
+
+def _with_gpu_link(cell: NotebookNode, target: str) -> NotebookNode:
+    return NotebookNode(cell | {"source": _GPU_LINK.sub(rf"\1({target})", cell.source)})

@@ -200,7 +200,7 @@ def test_the_benchmark_judges_the_papers_model_only_on_a_card(has_card, verdicts
     assert (rows[-1].measured == "270 TFLOP a second against 750: 36%") == has_card
 
 
-def test_the_chapter_shows_each_stored_run_of_the_papers_model_without_a_verdict(run):
+def test_the_chapter_shows_whichever_runs_of_the_papers_model_are_stored_without_a_verdict(run):
     trials = {(t.config.strategy, t.seed): t for t in STUDY.plan("paper")["vits"]}
 
     def shown():
@@ -209,10 +209,19 @@ def test_the_chapter_shows_each_stored_run_of_the_papers_model_without_a_verdict
         return page.text(tables.full_size_table(frame, page.chapter.results.values()))
 
     assert "has not been run" in shown()
-    learnt = {"class_accuracy": [0.1] * 50 + [0.3] * 50}
-    failed = {"class_accuracy": [0.01] * 100, "failure": "diverged in epoch 7"}
-    store.write(fabricated(trials["random", 1], learnt), run.results_dir)
-    store.write(fabricated(trials["origami", 1], failed), run.results_dir)
-    text = shown()
-    assert "| 1 | random | 20.0 | 10.0 | 10.0 | Test card | – |" in text
-    assert "| 1 | ORIGAMI | 1.0 | 1.0 | 1.0 | Test card | diverged in epoch 7 |" in text
+
+    def arrives(strategy, seed, easy, card="T4", **more):
+        metrics = {"class_accuracy": [0.1] * 50 + [easy] * 50} | more
+        store.write(fabricated(trials[strategy, seed], metrics, card), run.results_dir)
+        return shown()
+
+    text = arrives("random", 1, 0.3)
+    assert "| random | 1 | 20.0 | 17.6 | 10.0 | 6.5 | 10.0 | 2.8 | T4 |" in text
+    assert "| ORIGAMI | not run | – | 35.7 | – | 19.4 | – | 10.6 | – |" in text
+    assert "share no seed yet" in arrives("origami", 2, 0.9, "A100")
+    text = arrives("origami", 1, 0.1, failure="diverged in epoch 7")
+    assert "both have (1), ORIGAMI's accuracy less that of random acquisition is −10.0 " in text
+    assert "| ORIGAMI | 1, 2 | 30.0 [" in text and "| A100, T4 |" in text
+    assert "Seed 1 of ORIGAMI diverged in epoch 7." in text
+    # The gains are -10 and 10 points, and Student's t with one degree of freedom is 12.706.
+    assert "is 0.0\u00a0[−127.1,\u00a0127.1] points" in arrives("random", 2, 0.7)

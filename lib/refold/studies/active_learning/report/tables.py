@@ -10,7 +10,7 @@ from refold.reporting import style
 from refold.reporting.frames import parts, setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.tables import decimals, table
-from refold.reporting.text import Text
+from refold.reporting.text import Text, paragraphs
 from refold.studies.active_learning.report.measures import (
     DATASETS,
     PAPER_ACCURACIES,
@@ -23,6 +23,7 @@ from refold.studies.active_learning.report.measures import (
     lead,
     rare_accuracy,
 )
+from refold.trials.provenance import machine
 from refold.trials.store import Result
 
 _AUGMENTATIONS = {"none": "no augmentation", "crop_and_flip": "random crops and flips"}
@@ -190,16 +191,51 @@ def failures_table(frame: pd.DataFrame) -> Text:
 
 
 def full_size_table(frame: pd.DataFrame, results: Iterable[Result]) -> Text:
-    """`frame` holds the stored trials of the `paper` profile, and `results` their provenance."""
+    """Return Table 5.2 for the paper's model, from whichever strategies and seeds are stored.
+
+    `frame` holds the stored trials of the `paper` profile, and `results` their provenance.
+    """
     rows = where(frame, part="vits")
     if rows.empty:
         return Text("It **has not been run**.")
-    hardware = {result.identity.key: result.provenance["hardware"] for result in results}
-    records = [
-        {"Seed": str(seed), "Acquisition": style.name(str(method))}
-        | {f"{name} (%)": 100 * accuracy(run, share).item() for name, share in SHARES.items()}
-        | {"Run on": hardware[key].get("gpu", hardware[key]["cpu"])}
-        | {"Failure": run.loc[run["metric"] == "failure", "text"].sum() or None}
-        for (seed, method, key), run in rows.groupby(["seed", "method", "trial"])
-    ]
-    return _table(records, rows)
+    machines = {result.identity.key: machine(result.provenance) for result in results}
+    strategies, records = by_method(frame, "vits"), []
+    for method, reported in PAPER_ACCURACIES.items():
+        runs = strategies.get(method, rows[:0])
+        record: dict[str, Any] = {"Acquisition": style.name(method), "Seeds": _seeds(runs)}
+        for (name, share), theirs in zip(SHARES.items(), reported, strict=True):
+            ours = None if runs.empty else _mean(100 * accuracy(runs, share))
+            record |= {f"{name} (%)": ours, f"{name}, paper": theirs}
+        cards = sorted({machines[key] for key in runs["trial"].unique()})
+        records.append(record | {"Run on": ", ".join(cards) or None})
+    failed = where(rows, metric="failure").itertuples()
+    return paragraphs(
+        _table(records, rows),
+        _full_size_lead(strategies),
+        *(f"Seed {run.seed} of {style.name(str(run.method))} {run.text}." for run in failed),
+    )
+
+
+def _full_size_lead(strategies: dict[str, pd.DataFrame]) -> str:
+    """Return a sentence on ORIGAMI's lead over random acquisition, in the seeds that both have."""
+    if not {"origami", "random"} <= strategies.keys():
+        return ""
+    origami, random = strategies["origami"], strategies["random"]
+    paired = origami[origami["seed"].isin(random["seed"])]
+    if paired.empty:
+        return "ORIGAMI and random acquisition share no seed yet, so they are not compared."
+    gains = accuracy(paired) - accuracy(random[random["seed"].isin(paired["seed"])])
+    return (
+        f"In the seeds that both have ({_seeds(paired)}), ORIGAMI's accuracy less that of random "
+        f"acquisition is {decimals(1)(_mean(100 * gains))} points. The paper reports "
+        f"{PAPER_GAINS['origami']:.1f}."
+    )
+
+
+def _seeds(runs: pd.DataFrame) -> str:
+    return ", ".join(map(str, sorted(runs["seed"].unique()))) or "not run"
+
+
+def _mean(by_seed: np.ndarray) -> Interval | float:
+    """Return the mean with its interval or, from one seed, the number alone."""
+    return interval(by_seed) if len(by_seed) > 1 else by_seed.item()

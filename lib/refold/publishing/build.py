@@ -97,6 +97,7 @@ def build_book(
             page = executed.get(name) or kept.get(name) or notebooks.stub(name, source)
             page = colab.with_opening_cells(name, page, repository)
             nbformat.write(page, stage / "notebooks" / f"{name}.ipynb")
+        colab.add_gpu_notebook(root, stage, repository)
         _run_jupyter_book(stage, has_kept_pages=bool(kept))
         site = stage / "_build" / "html"
         (stage / output.EXPORT).rename(site / output.EXPORT)

@@ -111,6 +111,21 @@ def test_each_file_is_linked_and_keeps_its_label(notebook_of, tmp_path):
     assert b"\n'@crew," in files["table-loss.csv"]
 
 
+def test_a_pdfs_small_print_stays_clear_of_a_legend():
+    picture, (ax,) = style.figure(1, 1, 2.0)
+    ax.plot([0, 1], label="ours")
+    legend, gaps = picture.legend(loc="outside lower center"), []
+
+    def measure(event):
+        for note in picture.texts:
+            boxes = [part.get_window_extent(event.renderer) for part in (legend, note)]
+            gaps.append(boxes[0].y0 - boxes[1].y1)
+
+    picture.canvas.mpl_connect("draw_event", measure)
+    picture.pdf("Simulated, at $5 or $\\x.", "A caption.")
+    assert gaps and min(gaps) > 0
+
+
 @pytest.fixture
 def book(root, run, notebook_of, monkeypatch):
     """Returns a function that builds without kernels or Sphinx. Each page has one table."""

@@ -51,19 +51,18 @@ def test_a_table_has_its_rules_its_intervals_and_its_label():
 def test_a_pages_markup_goes_and_a_users_stays():
     verdict = '[<span class="verdict holds">holds</span>](one.ipynb#a)†<br><small>why</small>'
     markdown = markdown_table(["A", "B", "C"], [[verdict, code("*a* `b` <i>"), "<b>x"]])
-    first, second = latex.read_tables(
-        f"Above.\n\n{markdown}\n\n<small>Below.</small>\n\n{markdown}"
-    )
+    parts = ["Above.", markdown, "<small>Below.</small>", "**Next**", markdown, "Last."]
+    first, second = latex.read_tables("\n\n".join(parts))
     assert [cell.text for cell in first.rows[1]] == ["holds†\nwhy", "*a* `b` <i>", "<b>x"]
     assert first.rows[1][0].latex == r"holds\dag{}\newline{}why"
-    assert (first.notes, second.notes) == (["Above.", "Below."], [])
+    assert (first.notes, second.notes) == (["Above.", "Below."], [r"\textbf{Next}", "Last."])
 
 
 def test_a_long_table_continues_with_its_header_and_its_label():
     written = typeset(["Name"], [[f"row {k}"] for k in range(80)])
     assert re.findall(r"row (\d+)", written) == list(map(str, range(80)))
     counts = map(written.count, [r"\begin{table}", "Name", "Reduced scale.", r"\caption"])
-    assert list(counts) == [3, 3, 3, 1]
+    assert list(counts) == [4, 4, 4, 1]
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")

@@ -63,7 +63,7 @@ def test_a_table_carries_its_origin_its_command_and_its_unrounded_numbers(notebo
     header, first, second = csv.reader(io.StringIO(content))
     assert header == ["Method", "Gain", "Gain, low", "Gain, high", "About these results"]
     assert first[0] == "a, b" and list(map(float, first[1:4])) == [1 / 3, -1200, 0.5]
-    assert first[4].startswith("This result uses simulated or built-in data (generated). Demonstr")
+    assert first[4].startswith("This result uses simulated or built-in data. Demonstr")
     assert first[4].endswith("Parameters set: scale = 0.25.") and second == ["c", "", "", "", ""]
     assert 'download="toy-method-gain.csv"' in shown
 
@@ -105,12 +105,25 @@ def test_a_notebook_parameter_that_the_study_lacks_is_an_error(notebook):
 
 
 def test_a_rerun_command_names_the_data_only_where_it_is_needed():
-    studies = catalog.chosen(["wildfire", "folding"])
-    wildfire, folding = (Chapter(s, "standard", s.plan("standard"), {}) for s in studies)
-    assert Footer([wildfire, folding]).command(fresh=True) == "refold book --data DIR --fresh"
-    assert Footer([wildfire]).command(fresh=False) == "refold book wildfire"
-    assert Footer([wildfire], has_data=True).command(False) == "refold book wildfire --data DIR"
-    assert Footer([folding]).command(fresh=True) == "refold book folding --fresh"
+    studies = catalog.chosen(["decisions", "wildfire", "folding"])
+    real, shipped, generated = (Chapter(s, "standard", s.plan("standard"), {}) for s in studies)
+    assert Footer([real, generated]).command(fresh=True) == "refold book --data DIR --fresh"
+    assert Footer([real]).command(fresh=False) == "refold book decisions"
+    assert Footer([real], has_data=True).command(False) == "refold book decisions --data DIR"
+    assert Footer([shipped]).command(fresh=True) == "refold book wildfire --fresh"
+    assert Footer([generated]).command(fresh=True) == "refold book folding --fresh"
+
+
+def test_a_recorded_result_on_real_data_says_how_closely_it_repeats():
+    def described(*names, origin="recorded"):
+        identity = Identity("toy", 1, {}, dict.fromkeys(names), 0)
+        return provenance([Result(identity, {}, MADE, origin=origin)])
+
+    assert "repeats exactly from public files" in described("bike_sharing")
+    lossy = described("bike_sharing", "eth80")
+    assert "only within its intervals" in lossy and "lossy copy of `eth80`." in lossy
+    assert "exactly" not in lossy
+    assert "repeats" not in described("objectives/vertex") + described("eth80", origin="computed")
 
 
 def test_a_notebook_is_told_of_its_parameters_and_not_of_options(notebook):

@@ -5,6 +5,7 @@ import re
 import textwrap
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
@@ -35,7 +36,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 _LINE, _GAP, _EM_PER_CHARACTER = 80, 2, 0.52
 _WIDEST_WORD = 30  # a longer one may break anywhere
 _LONG_WORD = re.compile(rf"\S{{{_WIDEST_WORD + 1},}}")
-_LINES_IN_A_FLOAT = 34  # a longer table continues in another
+_LINES_IN_A_FLOAT = 35  # a longer table continues in another
 
 
 @dataclass(frozen=True)
@@ -78,20 +79,22 @@ def _character(character: str) -> str:
 
 
 def read_tables(markdown: str) -> list[Table]:
-    """Return each table in the text. A paragraph is a note of the table above it, or the first."""
+    """Return each table in the text, with the paragraphs above it and the small print below."""
     tables: list[Table] = []
-    notes: list[str] = []
-    tokens = _MARKDOWN.parse(markdown)
-    for token, previous in zip(tokens, [None, *tokens], strict=False):
+    waiting: list[str] = []  # the paragraphs since the last table
+    for previous, token in pairwise([Token("start", "", 0), *_MARKDOWN.parse(markdown)]):
         if token.type == "table_open":
-            notes = [] if tables else notes
-            tables.append(Table(notes=notes))
+            tables.append(Table(notes=waiting))
+            waiting = []
         elif token.type == "tr_open":
             tables[-1].rows.append([])
-        elif token.type == "inline" and previous and previous.tag in ("th", "td"):
+        elif token.type == "inline" and previous.tag in ("th", "td"):
             tables[-1].rows[-1].append(_cell(token))
         elif token.type == "inline":
-            notes.append(_cell(token).latex)
+            is_footnote = tables and token.content.startswith("<small>")
+            (tables[-1].notes if is_footnote else waiting).append(_cell(token).latex)
+    if tables:
+        tables[-1].notes += waiting
     return tables
 
 
@@ -114,8 +117,11 @@ def as_latex(table: Table, caption: str, label: str, reference: str) -> str:
     widths = _widths(columns)
     layout = "".join(map(_column, columns, widths))
     has_intervals = any(_INTERVAL.search(text) for column in columns for text in column)
-    notes = ["Brackets hold 95\\% intervals."] * has_intervals + [*table.notes, escape(label)]
+    notes = [*table.notes, escape("Brackets hold 95% intervals. " * has_intervals + label)]
+    small_print = r"\par ".join(notes)
     header, *body = table.rows
+    wraps = any(max(map(_n_lines, row, widths)) > 1 for row in body)
+    between_rows = "\n\\addlinespace\n" if wraps else "\n"
     title = rf"\caption{{{escape(caption)}}}\label{{tab:{reference}}}"
     lines = [f"% Written by Refold. It needs {PACKAGES}"]
     for rows in _floats(body, widths):
@@ -126,9 +132,9 @@ def as_latex(table: Table, caption: str, label: str, reference: str) -> str:
             r"\small\setlength{\tabcolsep}{4pt}\smallskip",
             r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
             rf"\begin{{tabular}}{{{layout}}}",
-            *[r"\toprule", _row(header), r"\midrule", *map(_row, rows), r"\bottomrule"],
-            r"\end{tabular}}",
-            rf"\par\smallskip\raggedright\scriptsize {' '.join(notes)}\par",
+            *[r"\toprule", _row(header), r"\midrule", between_rows.join(map(_row, rows))],
+            *[r"\bottomrule", r"\end{tabular}}"],
+            rf"\par\smallskip\raggedright\scriptsize {small_print}\par",
             r"\end{table}",
         ]
         title = rf"\tablename~\ref{{tab:{reference}}}, continued\par"
@@ -138,9 +144,10 @@ def as_latex(table: Table, caption: str, label: str, reference: str) -> str:
 def _floats(rows: list[list[Cell]], widths: list[float]) -> list[list[list[Cell]]]:
     """Split the rows into runs that each fit on a page."""
     runs: list[list[list[Cell]]] = [[]]
-    n_lines = 0
+    shrinkage = max(1, (sum(widths) + _GAP * len(widths)) / _LINE)
+    n_lines = 0.0
     for row in rows:
-        height = max(map(_n_lines, row, widths))
+        height = (max(map(_n_lines, row, widths)) + 0.5) / shrinkage  # with the space below it
         if runs[-1] and n_lines + height > _LINES_IN_A_FLOAT:
             runs.append([])
             n_lines = 0

@@ -19,7 +19,7 @@ from refold.datasets import sources
 from refold.reporting.downloads import file_stem, hide_folders, labelled_csv, without_folder
 from refold.reporting.frames import as_csv
 from refold.reporting.ledger import Chapter
-from refold.reporting.text import DEMONSTRATION, Text, code, duration, paragraphs
+from refold.reporting.text import DEMONSTRATION, Text, code, duration, listed, paragraphs
 from refold.trials.store import Result
 from refold.trials.trial import Trial, trials_of
 
@@ -61,10 +61,10 @@ class Footer:
     def label(self, trials: Iterable[str]) -> str:
         """Say in plain text what data and scale a result stands for. Its files all carry this."""
         configs = [self._by_key[key][0].config for key in dict.fromkeys(trials)]
-        kinds = []
-        for kind, is_real in (("real data", True), ("simulated or built-in data", False)):
-            if ids := dict.fromkeys(c.data_id() for c in configs if bool(c.sources()) == is_real):
-                kinds.append(f"{kind} ({', '.join(ids)})")
+        real = dict.fromkeys(config.data_id() for config in configs if config.sources())
+        kinds = [f"real data ({', '.join(real)})"] if real else []
+        if not all(config.sources() for config in configs):
+            kinds.append("simulated or built-in data")
         data = f"This result uses {' and '.join(kinds) or 'no stored trial'}."
         return " ".join(hide_folders(f"{data} {self._scale}", self.values.values()).split())
 
@@ -153,11 +153,25 @@ def provenance(results: list[Result]) -> str:
         f"Trials: {', '.join(f'{n} {_ORIGINS[origin]}' for origin, n in origins.items())}. "
         f"Seeds: {'' if evenly_seeded else 'up to '}{len(trials_by_seed)}. "
         f"Compute: {duration(sum(p['seconds'] for p in made))} on {', '.join(machines)}."
+        f"{_repeatability(results)}"
     )
     if len(commits) == 1:
         return f"{summary} Commit: {next(iter(commits))}."
     title = f"<details>\n<summary>Commits: {len(commits)}</summary>"
     return paragraphs(summary, title, ", ".join(commits), "</details>")
+
+
+def _repeatability(results: list[Result]) -> str:
+    """Say how closely a reader's own download repeats the recorded trials on real data, if any."""
+    recorded = (result for result in results if result.origin == "recorded")
+    names = {name for result in recorded for name in result.identity.data}
+    real = {name: source for name, source in sources.manifest().items() if name in names}
+    if lossy := [f"`{name}`" for name, source in real.items() if source.lossy]:
+        return (
+            f" From public files, this result repeats only within its intervals, because the "
+            f"record was made from a lossy copy of {listed(lossy)}."
+        )
+    return " This result repeats exactly from public files, apart from timings." if real else ""
 
 
 def _data_names(result: Result) -> list[str]:

@@ -95,8 +95,16 @@ class Picture(Figure):
         return buffer.getvalue()
 
     def pdf(self, label: str, caption: str) -> bytes:
-        """Return it for a paper, with `label` in small print below, and `caption` as metadata."""
-        lines = textwrap.fill(label, _LABEL_COLUMNS)
+        """Return it for a paper, above its caption and `label` in small print.
+
+        This fixes its layout, since a legend would else move down with the edge of the page.
+        """
+        self.draw_without_rendering()
+        self.set_layout_engine("none")
+        for legend in self.legends:
+            anchor = legend.get_bbox_to_anchor().transformed(self.transFigure.inverted())
+            legend.set_bbox_to_anchor(anchor, self.transFigure)
+        lines = textwrap.fill(f"{caption} {label}", _LABEL_COLUMNS)
         note = self.text(0.01, -0.01, lines, size=6, color="#555555", va="top", parse_math=False)
         about = {"Title": caption, "Subject": label, "Creator": "Refold", "CreationDate": None}
         buffer = BytesIO()

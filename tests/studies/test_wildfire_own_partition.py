@@ -5,9 +5,10 @@ import pytest
 
 from refold.files import UserError
 from refold.reporting.frames import tidy
-from refold.studies.wildfire import STUDY
+from refold.studies.wildfire import STUDY, report
 from refold.studies.wildfire.partitions import own_partition
 from refold.studies.wildfire.report import figures, tables
+from refold.studies.wildfire.report.comparison import CONSTANT, Policy, on_records
 from refold.trials.identity import Identity
 from refold.trials.own_code import OwnCode
 from refold.trials.runner import run_trials
@@ -56,6 +57,11 @@ def test_it_is_scored_as_ours_are_and_shown_beside_them(tmp_path, run, monkeypat
     assert numbers.pop("Partition").tolist() == ["by best action", "vertex (yours), 3 sets"]
     assert numbers["Loss, expected"].nunique() == numbers["Loss if set known"].nunique() == 1
     assert "vertex (yours), 3 sets" in set(figures.partitions_figure(frame).numbers["row"])
+    same_sets, constant = report.own_method(frame)
+    assert (same_sets.baseline, same_sets.interval.mean) == ("by best action", 0)
+    (task,) = on_records(frame, "partitions")
+    losses = [task.measured(policy).mean() for policy in (Policy("own:vertex", 3), CONSTANT)]
+    assert constant.interval.mean == pytest.approx(losses[0] - losses[1]) != 0
 
 
 @pytest.mark.parametrize(

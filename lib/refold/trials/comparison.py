@@ -20,6 +20,21 @@ def differences(recorded: Metrics, rerun: Metrics) -> list[str]:
     return _differences(recorded, rerun, _agree_one_by_one)
 
 
+def lost_metrics(recorded: Metrics, rerun: Metrics) -> list[str]:
+    """Return a line for each recorded metric that the rerun lacks, or gives as NaN or infinite."""
+    found, lost = comparable(rerun), []
+    for name, old in comparable(recorded).items():
+        if (new := found.get(name)) is None or (old.size and not new.size):
+            lost.append(f"{name} is gone")
+        elif _is_finite(old) and not _is_finite(new):
+            lost.append(f"{name} is no longer finite")
+    return lost
+
+
+def _is_finite(values: np.ndarray) -> bool:
+    return values.dtype.kind == "U" or bool(np.isfinite(values).all())
+
+
 def whole_trial_differences(
     experiment: Experiment, recorded: Metrics, rerun: Metrics, tolerance: float = TRAINING_TOLERANCE
 ) -> list[str]:
@@ -32,9 +47,8 @@ def whole_trial_differences(
     def agree_on_average(name: str, old: np.ndarray, new: np.ndarray) -> bool:
         return bool(np.abs(new - old).mean() <= tolerance * max(1, np.abs(old).mean()))
 
-    gone = _comparable(recorded).keys() - _comparable(rerun).keys()
     agree = agree_on_average if experiment.trains else _agree_one_by_one
-    return [f"{name} is gone" for name in sorted(gone)] + _differences(recorded, rerun, agree)
+    return lost_metrics(recorded, rerun) + _differences(recorded, rerun, agree)
 
 
 def _agree_one_by_one(name: str, old: np.ndarray, new: np.ndarray) -> bool:
@@ -45,13 +59,14 @@ def _agree_one_by_one(name: str, old: np.ndarray, new: np.ndarray) -> bool:
     )
 
 
-def _comparable(metrics: Metrics) -> dict[str, np.ndarray]:
+def comparable(metrics: Metrics) -> dict[str, np.ndarray]:
+    """Return the metrics that a rerun must repeat, which are all but the timings, by name."""
     return {name: array for name, array in flattened(metrics) if "timings" not in name.split(".")}
 
 
 def _differences(recorded: Metrics, rerun: Metrics, agree: Agreement) -> list[str]:
-    known, found = _comparable(recorded), []
-    for name, new in _comparable(rerun).items():
+    known, found = comparable(recorded), []
+    for name, new in comparable(rerun).items():
         if (old := known.get(name)) is None:
             found.append(f"{name} was not recorded")
         elif np.array_equal(old, new, equal_nan="U" not in (old.dtype.kind, new.dtype.kind)):

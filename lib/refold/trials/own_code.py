@@ -9,6 +9,7 @@ from types import ModuleType
 from typing import Any
 
 from refold.files import UserError
+from refold.trials.trial import Trial
 
 _PREFIX = "own:"  # so that a reader's method never has the id of one of ours
 
@@ -43,6 +44,11 @@ class OwnCode:
 
     def function(self) -> Callable[..., Any]:
         return getattr(_module(self.source), self.name)
+
+
+def runs_own_code(trial: Trial) -> bool:
+    """Return whether a field of the trial's config is a reader's function."""
+    return any(isinstance(value, OwnCode) for value in vars(trial.config).values())
 
 
 def own_name(method: str) -> str | None:

@@ -146,6 +146,12 @@ def test_the_guides_rule_runs_and_shows_beside_ours(run, tmp_path, monkeypatch):
     assert {"own:by_error", "origami"} < set(figures.learning_figure(frame).numbers["method"])
     assert report.evidence(frame) == report.evidence(frame[frame["method"] != "own:by_error"])
 
+    by_class = frame.query("part == 'vits' and metric == 'class_accuracy'")
+    points = 100 * by_class.groupby("method")["value"].mean()
+    first, *others = report.own_method(frame)
+    assert (first.method, first.baseline, len(others)) == ("by_error (yours)", "random", 16)
+    assert first.interval.mean == pytest.approx(points["own:by_error"] - points["random"])
+
     results, names = refold.results, {}
     monkeypatch.setattr(
         refold, "results", lambda *a, **given: results(*a, tmp_path / "out", **values | given)

@@ -12,7 +12,7 @@ from typing import Any
 import pandas as pd
 
 from refold.files import UserError
-from refold.reporting import frames
+from refold.reporting import frames, own_method
 from refold.reporting.footer import Footer, block
 from refold.reporting.ledger import Chapter
 from refold.reporting.links import finding_address
@@ -97,15 +97,24 @@ class Page:
         shared = {t: r for t, r in self.chapter.results.items() if t in default.results}
         default = replace(default, results=default.results | shared)
         compared = SideBySide(default, self.chapter)
+        own = self._own_method(compared)
         if not compared.rows:
-            return ""
+            return own
         header, *cells = compared.cells()
         missing = "`refold compare` with the same options runs the default trials that are missing."
         return paragraphs(
+            own,
             f"**Your parameters beside the defaults.** {compared.conclusion()}",
             markdown_table(header, cells),
             "" if default.is_whole else missing,
         )
+
+    def _own_method(self, compared: SideBySide) -> str:
+        """Return the table of a reader's own method minus each baseline, if there is one."""
+        if not (rows := compared.own_method):
+            return ""
+        heading = f"**Your method beside ours.** {own_method.summary(rows)}"
+        return self.text(paragraphs(heading, own_method.table(rows, self.chapter)))
 
     def answer(self, sentences: str) -> Text:
         """Return sentences that describe the recorded results, and may quote their verdicts'

@@ -68,7 +68,7 @@ def shell(*words: object) -> None:
         )
 
 
-def refold(*words: object) -> None:
+def run_refold(*words: object) -> None:
     shell(sys.executable, "-m", "refold", *words)
 
 
@@ -99,11 +99,18 @@ importlib.invalidate_caches()
 # If there is no GPU, choose one under **Runtime > Change runtime type**.
 
 # %%
-refold("check-gpu", "active_learning", "--device", device)
+run_refold("check-gpu", "active_learning", "--device", device)
 
 # %%
+from refold.datasets import sources
+
 data.mkdir(exist_ok=True)
-refold("data", "cifar100", "--data", data)
+run_refold("data", "cifar100", "--data", data)
+splits = ("cifar100_train", "cifar100_test")
+if sources.identity(splits, data) != sources.identity(splits, None):
+    raise RuntimeError(
+        "These are not the book's images, so the book could not take your runs."
+    )
 
 # %% [markdown]
 # ## Train
@@ -114,7 +121,9 @@ from refold.trials.backup import TRIALS_FILE, backed_up
 os.environ["REFOLD_CHECKPOINT_SECONDS"] = str(checkpoint_seconds)
 table_5_2 = f"active_learning --profile paper --part vits --seed {seed}".split()
 with backed_up(out, folder):
-    refold("run", *table_5_2, "--device", device, "--data", data, "--out", out)
+    run_refold(
+        "run", *table_5_2, "--device", device, "--data", data, "--out", out
+    )
 
 # %% [markdown]
 # ## Send the file

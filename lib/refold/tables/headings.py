@@ -117,6 +117,6 @@ def ignore_or_keep(name: Hashable) -> str:
 def ask_for_rows(reason: str) -> UserError:
     """Return the error that asks which way a table lies."""
     return UserError(
-        f"{reason}. Name the rows 'outcome' or 'action', or pass {option('rows', 'outcomes')} or "
-        f"--rows actions"
+        f"{reason}. Put the heading 'outcome' or 'action' above their names, or pass "
+        f"{option('rows', 'outcomes')} or --rows actions"
     )

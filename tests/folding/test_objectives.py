@@ -5,11 +5,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from scipy.optimize import linprog
 
 import oracles
 import refold
 from refold.folding.games import game_value
 from refold.folding.objectives import concave_convex
+from refold.folding.objectives.concave_convex import _local_maximum
 
 EXTENSIONS = ["max", "sum", "mean"]
 shapes = st.tuples(st.integers(1, 4), st.integers(1, 9))
@@ -115,6 +117,24 @@ def test_concave_convex_never_passes_the_exact_value_and_often_meets_it():
     local = refold.fold_costs(loss, "max_increase", solver="ccp")[upper]
     assert (local <= exact + 1e-6).all()
     assert np.isclose(local, exact, atol=1e-6).mean() > 0.3
+
+
+def test_concave_convex_climbs_as_the_literal_procedure_does():
+    rng, most_steps = np.random.default_rng(0), 0
+    for loss in rng.random((25, 5, 4)):
+        folded, start = loss.copy(), rng.dirichlet([1] * 4)
+        folded[:, :2] = loss[:, :2].max(axis=1, keepdims=True)
+        p, actions = start, []
+        while (action := (loss @ p).argmin()) not in actions:
+            actions.append(action)
+            # Maximise t over (p, t), with t at most each entry of (folded - loss[action]) @ p.
+            rows = np.column_stack((loss[action] - folded, np.ones(5)))
+            bounds = [(0, 1)] * 4 + [(None, None)]
+            p = linprog([0, 0, 0, 0, -1], rows, np.zeros(5), [[1, 1, 1, 1, 0]], [1], bounds).x[:4]
+        rise, most_steps = (folded @ p).min() - (loss @ p).min(), max(most_steps, len(actions))
+        if rise > 1e-6:  # With no rise, many points are equally good, and solvers differ.
+            assert _local_maximum(loss, folded, start) == pytest.approx(rise, abs=1e-6)
+    assert most_steps > 1
 
 
 @pytest.mark.parametrize("scale", [1e-6, 1, 1e6])

@@ -62,3 +62,28 @@ def test_folding_within_a_set_that_never_happens():
 def test_following_refuses_another_shape():
     with pytest.raises(ValueError, match=r"but the tree's \(3, 30\)"):
         refold.follow(refold.fold(LOSS), LOSS[:2])
+
+
+def test_folding_within_keeps_the_priors_and_the_adjacency():
+    top = refold.fold([[0, 10, 1]], weights=[1, 3, 4])
+    assert refold.fold_within(top)[0].set_loss().item() == pytest.approx(34 / 8)
+    assert refold.fold_within(top, n_sets=2)[0].sets() == [[0, 2], [1]]
+    (inner,) = refold.fold_within(top, "vertex", n_sets=2, adjacency=oracles.grid_adjacency(1, 3))
+    assert inner.sets() == [[0], [1, 2]]
+
+
+@pytest.mark.parametrize("samples", [None, np.eye(6)])
+def test_only_outcomes_that_changed_by_more_than_the_threshold_move(samples):
+    tree = refold.fold([[0, 0, 1.9, 5, 5, 5], [2] * 6], n_sets=2, samples=samples)
+    changed = [[0, 5, 2.8, 5, 5, 5], [2] * 6]  # outcomes 1 and 2 now call for the other action
+    for threshold, first_set in ((0, [0]), (1, [0, 2]), (6, [0, 1, 2])):
+        followed = refold.follow(tree, changed, threshold=threshold, samples=samples)
+        assert followed.sets()[0] == first_set
+
+
+def test_following_keeps_the_priors_unless_the_new_loss_has_its_own():
+    loss = pd.DataFrame([[0, 8]], index=["wait"], columns=["dry", "wet"])
+    tree = refold.fold(loss, weights=[3, 1])
+    assert refold.follow(tree, loss).set_loss().item() == pytest.approx(2)
+    loss.loc["probability"] = [1, 3]
+    assert refold.follow(tree, loss).set_loss().item() == pytest.approx(6)

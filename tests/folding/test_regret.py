@@ -1,3 +1,5 @@
+from itertools import combinations, product
+
 import numpy as np
 import pytest
 
@@ -141,3 +143,22 @@ def test_a_cost_that_every_action_shares_changes_nothing(samples):
     assert tree.set_actions()[tree.labels()][[0, 2, 3]].tolist() == [0, 1, 1]
     assert tree.regret(samples) == 0
     assert refold.fold([[9, 1e20], [1, 1e20]]).set_actions().tolist() == [1]
+
+
+def test_a_pair_costs_the_regret_that_folding_it_adds():
+    loss, weights = LOSS[:, :6], np.arange(1, 7)
+    p = np.random.default_rng(0).dirichlet([0.5] * 6, 100)
+    costs = refold.fold_costs(loss, samples=p, weights=weights)
+    for i, j in combinations(range(6), 2):
+        labels = np.where(np.arange(6) == j, i, np.arange(6))
+        assert costs[i, j] == pytest.approx(oracles.regret(loss, labels, p, weights))
+
+
+@pytest.mark.parametrize("seed", [2, 3])  # where the best start loses 35% and 2% more
+def test_the_search_reaches_the_best_of_all_partitions_where_no_start_does(seed):
+    rng = np.random.default_rng(seed)
+    loss, p = rng.random((4, 9)), rng.dirichlet([0.5] * 9, 2000)
+    partitions = (np.array((0, *rest)) for rest in product((0, 1), repeat=8) if any(rest))
+    least = min(simplex.regret(loss, labels, p).mean() for labels in partitions)
+    tree = refold.fold(loss, n_sets=2, samples=p, weights=np.ones(9))
+    assert tree.regret(p) == pytest.approx(least)

@@ -65,6 +65,15 @@ def test_scipy_cuts_the_linkage_as_labels_does(objective):
         assert in_order_of_appearance(cut).tolist() == tree.labels(n_sets).tolist()
 
 
+def test_a_folds_height_is_the_total_cost_so_far():
+    assert refold.fold([[0, 1, 4, 10]], "vertex").linkage[:, 2].tolist() == [1, 4, 10]
+
+
+def test_the_worst_case_action_has_the_least_worst_loss_and_not_the_least_worst_regret():
+    tree = refold.fold([[0, 10], [5, 9]])
+    assert tree.set_actions(rule="max").tolist() == [1] and tree.set_actions().tolist() == [0]
+
+
 def test_a_partial_tree_says_what_it_cannot_do():
     tree = refold.fold(TABLE, "vertex", n_sets=3)
     with pytest.raises(ValueError, match="stops at 3 sets"):

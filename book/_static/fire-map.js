@@ -11,9 +11,9 @@
     );
     const attributes = { viewBox: `0 0 ${side} ${side}`, role: "img", "aria-label": title };
     const svg = element("svg", { ...attributes, "data-map": name }, ...squares);
-    const ring = { r: side / 20, fill: "none", stroke: "#111", "stroke-width": side / 50 };
+    const ring = { r: side / 20, fill: "none", stroke: "#111", "stroke-width": side / 80 };
     // Dark on a white halo, so that it shows on every cell and in either theme.
-    const halo = element("circle", { ...ring, stroke: "#fff", "stroke-width": side / 25 });
+    const halo = element("circle", { ...ring, stroke: "#fff", "stroke-width": side / 36 });
     const fire = element("circle", ring);
     return {
       panel: element("div", { style: "align-self:end" }, title, svg),

@@ -5,7 +5,8 @@ document.addEventListener("DOMContentLoaded", () => {
   // A browser would squeeze a column of prose to one word a line before it let a table scroll.
   for (const cell of document.querySelectorAll(".bd-article .table :is(th, td)")) {
     const text = cell.textContent.trim();
-    const most = cell.cellIndex && cell.closest("table").querySelector(".verdict") ? 13 : 24;
+    // All six columns of a table of verdicts must fit a laptop's screen.
+    const most = cell.closest("table").querySelector(".verdict") ? (cell.cellIndex ? 8 : 18) : 24;
     if (text.split(" ").length > 2 && /[a-z]{3}/.test(text)) {
       cell.style.minWidth = `${Math.min(2.7 * Math.sqrt(text.length), most).toFixed(1)}ch`;
     }

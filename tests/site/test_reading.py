@@ -60,6 +60,33 @@ def test_search_puts_the_exact_figure_first(page, query, first):
     expect(page.locator("section:target > :is(h2, h3)")).to_contain_text(first)
 
 
+def test_search_finds_a_table_that_has_no_number(page):
+    page.goto("search.html?q=recourse table")
+    link = page.locator("#search-results li a").first
+    expect(link).to_have_attribute("href", re.compile(r"notebooks/\w+\.html#.*table"))
+
+
+@pytest.mark.parametrize("name", ["wildfire", "active_learning"])
+def test_a_laptop_shows_every_column_of_the_verdicts(page, name):
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto(f"notebooks/{name}.html")
+    page.eval_on_selector_all("article details", "x => x.forEach(d => d.open = true)")
+    hidden = "x => x.map(table => table.offsetWidth - table.parentElement.clientWidth)"
+    assert max(page.eval_on_selector_all("table:has(.verdict)", hidden)) <= 1
+
+
+def test_a_linked_signatures_defaults_can_be_read_in_the_dark(page):
+    def luminance(selector, part):
+        colour = page.locator(selector).first.evaluate(f"x => getComputedStyle(x).{part}")
+        red, green, blue = ((int(x) / 255) ** 2.2 for x in re.findall(r"\d+", colour)[:3])
+        return 0.2126 * red + 0.7152 * green + 0.0722 * blue
+
+    page.emulate_media(color_scheme="dark")
+    page.goto("book/guide/api.html#refold.fold")
+    text = luminance("dt:target .default_value", "color")
+    assert (text + 0.05) / (luminance("dt:target", "backgroundColor") + 0.05) > 4.5  # WCAG's AA
+
+
 def test_the_contents_drawer_closes_on_the_chosen_section(page):
     page.set_viewport_size(PHONE)
     page.goto("notebooks/wildfire.html")

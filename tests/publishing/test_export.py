@@ -70,6 +70,7 @@ def download_names(notebook):
 def test_results_are_named_after_their_sections_and_a_plain_build_makes_no_pdf(notebook_of):
     notebook = notebook_of(
         a_figure,
+        lambda page: page.text(paragraphs("**Your method.** It gains.", table(NUMBERS))),
         "Words.\n\n## Table 5.2\n\n```\n## Not a heading\n```",
         a_table,
         a_table,
@@ -84,7 +85,8 @@ def test_results_are_named_after_their_sections_and_a_plain_build_makes_no_pdf(n
     assert "application/pdf" not in nbformat.writes(notebook)
     export.name_results("toy", notebook)
     assert download_names(notebook) == [
-        *["figure-overview", "table-5-2", "table-5-2-part-2", "table-every-verdict"],
+        *["figure-overview", "table-your-method"],
+        *["table-5-2", "table-5-2-part-2", "table-every-verdict"],
         *["figure-5-2-left", "table-for-figure-5-2-left", "table-isnt-it-the-regle", "table-a-b"],
     ]
     assert "export/" not in nbformat.writes(notebook)

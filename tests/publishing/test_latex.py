@@ -51,7 +51,15 @@ def test_a_table_has_its_rules_its_intervals_and_its_label():
 def test_a_pages_markup_goes_and_a_users_stays():
     verdict = '[<span class="verdict holds">holds</span>](one.ipynb#a)†<br><small>why</small>'
     markdown = markdown_table(["A", "B", "C"], [[verdict, code("*a* `b` <i>"), "<b>x"]])
-    parts = ["Above.", markdown, "<small>Below.</small>", "**Next**", markdown, "Last."]
+    parts = [
+        "> A banner.",
+        "Above.",
+        markdown,
+        "<small>Below.</small>",
+        "**Next**",
+        markdown,
+        "Last.",
+    ]
     first, second = latex.read_tables("\n\n".join(parts))
     assert [cell.text for cell in first.rows[1]] == ["holds†\nwhy", "*a* `b` <i>", "<b>x"]
     assert first.rows[1][0].latex == r"holds\dag{}\newline{}why"

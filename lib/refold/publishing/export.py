@@ -27,6 +27,9 @@ _RESULT = re.compile(
 _CSV_LINK = re.compile(r'<a download="[^"]*" (href="data:text/csv;base64,([^"]*)">.*?</a> )')
 _FILE_LINK = re.compile(rf'<a download href="\.\./{EXPORT}/\w+/([^"]*)">.*?</a> ')
 _FOLDED_TITLE = re.compile(r'<details class="refold-folded">\n<summary>(.*?)</summary>')
+_BOLD_TITLE = re.compile(
+    r"^\*\*([^*]+)\.\*\* .*\n\n\|", re.MULTILINE
+)  # opens the text above a table
 _TABLE_RULE = re.compile(r"^\| --- \|", re.MULTILINE)
 _NUMBERED = re.compile(r"\b(figure|table)s? \d[^:]*", re.IGNORECASE)
 _LINK_WORDS = {".pdf": "Figure as PDF", ".tex": "Table as LaTeX", ".csv": "Table as CSV"}
@@ -78,7 +81,9 @@ class _Results:
 
     def _with_links(self, result: re.Match[str]) -> str:
         shown, label = result["shown"], unescape(result["label"])
-        title = unescape([self.section, *_FOLDED_TITLE.findall(shown)][-1])
+        title = unescape(
+            [self.section, *_BOLD_TITLE.findall(shown), *_FOLDED_TITLE.findall(shown)][-1]
+        )
         downloads, n_tables = _CSV_LINK.findall(result["links"]), len(_TABLE_RULE.findall(shown))
         n_names = max(len(downloads), n_tables, "refold-caption" in shown)
         names = [self._new_name("table" if n_tables else "figure", title) for _ in range(n_names)]

@@ -90,7 +90,7 @@ def read_tables(markdown: str) -> list[Table]:
             tables[-1].rows.append([])
         elif token.type == "inline" and previous.tag in ("th", "td"):
             tables[-1].rows[-1].append(_cell(token))
-        elif token.type == "inline":
+        elif token.type == "inline" and token.level == 1:  # not the quoted banner of a page
             is_footnote = tables and token.content.startswith("<small>")
             (tables[-1].notes if is_footnote else waiting).append(_cell(token).latex)
     if tables:

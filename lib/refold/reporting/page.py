@@ -102,12 +102,11 @@ class Page:
             return own
         header, *cells = compared.cells()
         missing = "`refold compare` with the same options runs the default trials that are missing."
-        return paragraphs(
-            own,
+        beside = paragraphs(
             f"**Your parameters beside the defaults.** {compared.conclusion()}",
-            markdown_table(header, cells),
-            "" if default.is_whole else missing,
+            Text(markdown_table(header, cells), frames.trial_keys(self.frame)),
         )
+        return paragraphs(own, self.text(beside), "" if default.is_whole else missing)
 
     def _own_method(self, compared: SideBySide) -> str:
         """Return the table of a reader's own method minus each baseline, if there is one."""

@@ -43,11 +43,7 @@ results, verdicts = report.of_the_method(page.frame), page.chapter.verdicts
 main, part = report.main_parts(results), by_part(results)
 plotted = main.query("part != 'large_frozen'")
 shapes = [part[key] for key in ("large_sgd", "small_sgd") if key in part]
-others = [
-    part[key]
-    for key in ("speech", "skin_frozen", "digits_validated")
-    if key in part
-]
+others = examples.pictured(results, page.run)
 page.opening()
 
 # %% tags=["remove-input"]

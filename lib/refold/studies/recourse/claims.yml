@@ -87,5 +87,6 @@ findings:
       toy_tasks.retaking_helps: {synthetic: holds}
 sections:
   propositions-1-and-2: [recourse.near_*]
-  a-case-that-each-module-must-win: [recourse.*_control, toy_tasks.greedy_*, toy_tasks.*_confidence, toy_tasks.*/digits]
-  triggers-and-recommenders-over-seeds: [toy_tasks.*/synthetic]
+  triggers-and-recommenders-over-seeds:
+    [toy_tasks.retaking_helps, toy_tasks.trigger_beats_score, toy_tasks.recommender_*/synthetic]
+  a-case-that-each-module-must-win: ["*"]

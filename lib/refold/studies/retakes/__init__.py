@@ -54,6 +54,8 @@ _SEEDS = {
     "small_sgd": (8, 5),
     "commands_sgd": (5, 3),
 }
+# These parts run in full under `paper`, and as reduced controls under `standard`.
+_REAL_DATA = {"speech": SPEECH, "skin": SKIN}
 _MESHES: dict[Profile, dict[str, Any]] = {
     "paper": {},
     "standard": {"dataset": "modelnet10", "test_objects": 400},
@@ -109,10 +111,9 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
 
     skin = replace(SKIN, severity=SKIN_SEVERITY)
     frozen = planned({"skin_frozen": skin, "large_frozen": shapes["large"]}, FROZEN, FROZEN_SEEDS)
-    recorded = {"speech": SPEECH, "skin": SKIN}
     if profile == "paper":
         scale = _ALL_FIGURES
-        main = planned(_under_both_optimisers(shapes | {"commands": COMMANDS} | recorded), scale)
+        main = planned(_under_both_optimisers(shapes | {"commands": COMMANDS} | _REAL_DATA), scale)
         controls = planned(uncued, {})
     else:
         scale, main = PAPERS_SCHEDULE | _ALL_FIGURES, {}
@@ -125,7 +126,7 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
                 Trial(EXPERIMENT, first if seed < with_all_classifiers else later, seed)
                 for seed in range(chosen.seeds or seeds)
             ]
-        controls = planned(recorded | uncued, REDUCED)
+        controls = planned(_REAL_DATA | uncued, REDUCED)
     harshened = [replace(SKIN, **FROZEN, severity=level) for level in SEVERITIES]
     controls["severity"] = over_seeds(SEVERITY, harshened, 1)
     return main | rate_sweep(shapes["small"], scale, _RATES) | frozen | controls

@@ -13,7 +13,7 @@ from refold.files import UserError
 from refold.recourse.recoursenet.classifier import score
 from refold.recourse.views import Views
 from refold.studies.shared.recoursenet.config import RecourseConfig
-from refold.studies.shared.recoursenet.datasets import DATASETS, Request
+from refold.studies.shared.recoursenet.datasets import DATASETS, Dataset, Request
 from refold.trials.trial import Context
 
 _CORRUPTED = 3  # settings of a class, on average
@@ -39,9 +39,14 @@ class Design:
 
 
 def load(config: RecourseConfig, seed: int, context: Context) -> Objects:
-    files = sources.locate(config.sources(), context.data_dir)
+    return read(DATASETS[config.dataset], config, seed, context)
+
+
+def read(dataset: Dataset, config: RecourseConfig, seed: int, context: Context) -> Objects:
+    """Return the objects of any data set, at the config's sizes."""
+    files = sources.locate(dataset.sources, context.data_dir)
     request = Request(
-        files=[files[name] for name in config.sources()],
+        files=[files[name] for name in dataset.sources],
         data_dir=context.data_dir or Path(),
         cache_dir=context.cache_dir,
         count=config.train_objects + config.validation_objects + config.test_objects,
@@ -49,7 +54,7 @@ def load(config: RecourseConfig, seed: int, context: Context) -> Objects:
         seed=seed,
         severity=config.severity,
     )
-    return DATASETS[config.dataset].read(request)
+    return dataset.read(request)
 
 
 def split_of(objects: Objects, config: RecourseConfig, rng: np.random.Generator) -> Split:

@@ -50,7 +50,7 @@ def dataset_of(rows: pd.DataFrame) -> Dataset:
 
 
 def task_name(task: str) -> str:
-    return _NAMES.get(task, task.capitalize())
+    return _NAMES.get(task, task.replace("_", " ").capitalize())
 
 
 def name(part: str) -> str:

@@ -3,12 +3,21 @@ import pytest
 from scipy import signal, stats
 
 from refold.reporting.statistics import (
+    Interval,
     block_bootstrap_variance,
     count_interval,
+    difference,
+    geometric_interval,
     interval,
+    interval_over_objects,
+    interval_over_weeks,
     log_slopes,
     survive_holm,
 )
+
+
+def ends(found):
+    return found.low, found.high
 
 
 def test_over_seeds_it_is_the_t_interval():
@@ -60,3 +69,63 @@ def test_a_count_of_zero_has_an_interval_above_it():
 
 def test_holm_stops_at_the_first_test_that_fails():
     assert survive_holm([0.04, 0.001, 0.03, 0.012]) == [False, True, False, True]
+
+
+def test_holms_levels_loosen_from_the_smallest_p_value_on():
+    assert survive_holm([0.049, 0.016, 0.024]) == [True] * 3
+    assert survive_holm([0.049, 0.017, 0.024]) == [False] * 3
+
+
+def test_a_geometric_interval_is_the_t_interval_of_the_logs():
+    found, logs = geometric_interval([1, 10, 100]), stats.ttest_1samp([0, 1, 2], 0)
+    assert found.mean == pytest.approx(10)
+    assert np.log10(ends(found)) == pytest.approx(tuple(logs.confidence_interval()))
+
+
+def test_a_percentage_is_cut_to_its_range_and_still_pairs():
+    shares, others = [0.1, 0.9], [0.2, 0.6]
+    found = interval(shares).as_percent()
+    assert (found.low, found.mean, found.high) == (0, 50, 100)
+    assert difference(found, interval(others).as_percent()).mean == pytest.approx(10)
+
+
+def test_each_end_of_an_uneven_interval_has_a_p_value_of_five_per_cent():
+    uneven = Interval(1, 0.5, 4, seeds=5, freedom=4)
+    assert [uneven.p_value(end) for end in ends(uneven)] == pytest.approx([0.05, 0.05])
+    assert [interval([2, 2]).p_value(value) for value in (2, 3)] == [1, 0]
+
+
+def test_shared_objects_that_all_seeds_agree_on_give_the_t_interval_over_objects():
+    objects = np.arange(40.0)
+    expected = stats.ttest_1samp(objects, 0)
+    found = interval_over_objects([objects, objects])
+    assert ends(found) == pytest.approx(tuple(expected.confidence_interval()))
+    assert found.freedom == expected.df
+
+
+def test_few_weeks_take_shorter_blocks_and_single_weeks_give_the_t_interval():
+    weeks = [0.3, 0.1, 0.4, 0.15, 0.9, 0.2]
+    expected = stats.ttest_1samp(weeks, 0).confidence_interval()
+    assert ends(interval_over_weeks(weeks)) == pytest.approx(tuple(expected))
+
+
+def test_a_difference_is_paired_over_the_seeds_that_both_have():
+    after, before = [0.5, 0.9, 0.1, 7.0], [0.4, 0.7, 0.05]
+    expected = stats.ttest_rel(after[:3], before).confidence_interval()
+    assert ends(difference(interval(after), interval(before))) == pytest.approx(tuple(expected))
+
+
+def test_a_difference_is_unbounded_if_either_side_has_one_seed_that_matters():
+    weeks = np.arange(12.0)
+    fixed, trained = interval_over_weeks(weeks), interval([weeks**2])
+    assert ends(difference(trained, fixed)) == (-np.inf, np.inf)
+    assert ends(difference(fixed, fixed)) == (0, 0)
+
+
+def test_an_unpaired_difference_adds_opposite_half_widths_in_quadrature():
+    found = difference(Interval(10, 7, 15, seeds=5), Interval(1, -11, 5, seeds=5))
+    assert (found.low, found.mean, found.high) == (9 - 5, 9, 9 + 13)
+
+
+def test_a_run_that_diverged_bounds_nothing():
+    assert ends(interval([0.1, np.nan, 0.2])) == (-np.inf, np.inf)

@@ -8,11 +8,11 @@ import pytest
 from scipy import stats
 
 from refold.reporting import verdicts
-from refold.reporting.claims import Claim, Ledger
+from refold.reporting.claims import Claim, Finding, Ledger
 from refold.reporting.effects_figure import effects_figure
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.verdict_tables import answer_table, deciding_digits
-from refold.reporting.verdicts import Measurement, Verdict, as_record, judge
+from refold.reporting.verdicts import Measurement, Verdict, as_record, is_supported, judge
 
 BELOW_8 = {"side": "below", "threshold": 8, "reported": 0}
 
@@ -33,6 +33,9 @@ def claim(**fields):
         ({}, -1, -0.001, ("fails", "opposite", None)),
         ({"negligible": 1}, -0.9, 0.9, ("fails", "negligible", None)),
         ({"negligible": 1}, -1.1, 0.9, ("inconclusive", "too_wide", None)),
+        ({"negligible": 1}, -0.9, 1.1, ("inconclusive", "too_wide", None)),
+        ({"threshold": 5, "no_effect": 1}, 2, 3, ("fails", "short", None)),
+        ({"threshold": 5, "no_effect": 1}, -1, 0, ("fails", "opposite", None)),
         ({"negligible": 1}, 0.1, 0.9, ("holds", None, None)),
         ({}, 0, 0, ("inconclusive", "too_wide", None)),
         ({}, -np.inf, np.inf, ("inconclusive", "too_wide", None)),
@@ -122,3 +125,37 @@ def test_the_picture_of_effects_says_why_a_row_is_inconclusive(low, high, has_si
     row = Verdict(claim(reported=4), "standard", "folding", measured)
     (legend,) = effects_figure([row], pd.DataFrame({"trial": []})).legends
     assert [text.get_text() for text in legend.get_texts()] == ["the paper", entry]
+
+
+def test_only_the_authors_rows_are_headlines():
+    def is_headline(data_id, is_ours=False):
+        measured = Measurement("x", data_id, "", Interval(0, 1, 2, 3), is_ours=is_ours)
+        return Verdict(claim(headline=("a",)), "standard", "toy", measured).headline
+
+    assert is_headline("a") and not is_headline("b") and not is_headline("a", is_ours=True)
+
+
+@pytest.mark.parametrize(
+    ("measured", "survives"),
+    [
+        ([Interval(5, 4.9, 5.1, 3)] * 2, [True, True]),
+        ([Interval(5.4, 4.85, 5.95, 3)] * 2, [False, False]),
+        ([Interval(5, 4.9, 5.1, 3)], [None]),
+    ],
+)
+def test_holm_tests_a_negligible_difference_at_its_bands_edge(measured, survives, monkeypatch):
+    stated = Ledger("ORIGAMI", [claim(threshold=5, negligible=1)])
+    monkeypatch.setattr(verdicts, "ledgers", lambda: {"toy": stated})
+    rows = judge([Measurement("x", str(k), "", x) for k, x in enumerate(measured)], "", "toy")
+    assert {row.reason for row in rows} == {"negligible"}
+    assert [row.survives_holm for row in rows] == survives
+
+
+def test_a_finding_needs_every_verdict_that_it_rests_on():
+    rows = [
+        Verdict(claim(), "standard", "toy", Measurement("x", data_id, "", Interval(0, *ends, 3)))
+        for data_id, ends in {"a": (1, 2), "b": (-2, -1)}.items()
+    ]
+    assert is_supported(Finding("", {"x": {"a": "holds", "b": "fails"}}), rows)
+    assert not is_supported(Finding("", {"x": {"a": "holds", "b": "holds"}}), rows)
+    assert not is_supported(Finding("", {"x": {"a": "holds", "c": "holds"}}), rows)

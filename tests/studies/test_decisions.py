@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 import torch
 
@@ -129,3 +130,31 @@ def test_a_ratio_is_a_geometric_mean_whose_interval_allows_for_the_test_rows():
     regrets[report.Cell("cards", "linear", 1)]["a"] = flat * [0.5, 1.5, 0.5, 1.5]
     uneven = report.ratio(regrets, "a", "b")
     assert uneven.mean == pytest.approx(0.25) and uneven.low < 0.2 and uneven.high > 0.3
+
+
+def test_regret_is_the_mean_loss_above_each_test_outcomes_best_action(monkeypatch):
+    loss = pd.DataFrame([[1.0, 7], [4, 2]])
+    split = np.repeat(["pool", "validation", "test"], 100)
+    outcomes = (split == "test") * (np.arange(300) % 5 == 0)
+    task = tasks.Task(loss, np.zeros((300, 1)), outcomes.astype(int), split, is_in_time_order=True)
+    monkeypatch.setattr(tasks, "load", lambda *_: task)
+    config = DecisionConfig("cards", "linear", 20, ("constant",), n_pilot=20)
+    metrics = experiment.run(config, 0, Context())["constant"]
+    assert metrics["regret"] == [(7 - 2) / 5] * 10 and metrics["pilot_regret"] == [0] * 10
+
+
+@pytest.mark.parametrize(("best", "has_signal"), [([1, 1.1, 0.9], True), ([0, 4, 0], False)])
+def test_a_task_has_signal_if_a_pilot_clearly_beats_the_constant_action(best, has_signal):
+    pilots = {"constant": np.full((1, 3), 2.0), "folded": np.array([best])}
+    assert report._has_signal({report.Cell("cards", "linear", 1): pilots}) == has_signal
+
+
+def test_needing_less_data_compares_folded_with_unfolded_at_the_next_size():
+    flat = np.ones((5, 4))
+    regrets = {
+        report.Cell("cards", "linear", 1): {"folded": 6 * flat, "unfolded": 12 * flat},
+        report.Cell("cards", "linear", 2): {"folded": 2 * flat, "unfolded": 2 * flat},
+    }
+    found = report._tests_of_task(regrets)
+    assert found["needs_less_data"].mean == pytest.approx(3)
+    assert found["gain_is_largest_with_little_data"].mean == pytest.approx(0.5)

@@ -127,3 +127,20 @@ def error_after_training(steps):
 @pytest.mark.slow
 def test_training_improves_on_the_gaussian_approximation():
     assert error_after_training(400) < 0.7 * error_after_training(1)
+
+
+def test_a_partitions_regret_is_scored_on_forecasts_that_it_has_not_seen(monkeypatch):
+    labels, given, scored_on = np.array([0, 0, 1, 1, 1]), {}, []
+
+    def partitions(loss, seen, *_):
+        given.update(loss=loss, seen=seen)
+        return [("mine", 2, labels)]
+
+    gap = simplex.gap
+    monkeypatch.setattr(quality, "_partitions", partitions)
+    monkeypatch.setattr(simplex, "gap", lambda *args: scored_on.append(args[2]) or gap(*args))
+    config = quality.QualityConfig(3, 0.3, "uniform", 5, (2,), samples=10, test_samples=50)
+    regret = quality.run(config, 0, Context())["regret"]["2"]["mine"]
+    fresh = scored_on[-1]
+    assert len(fresh) == 50 and not np.isin(given["seen"], fresh).any()
+    assert regret == pytest.approx(oracles.regret(given["loss"], labels, fresh)) and regret > 0

@@ -1,17 +1,19 @@
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 import timm
 import torch
+from scipy import stats
 
 import geodata
 from refold.datasets.wildfire import builder
 from refold.files import UserError
 from refold.studies.shared.resnet import resnet18
-from refold.studies.wildfire import STUDY, controls, experiment
+from refold.studies.wildfire import STUDY, controls, experiment, training
 from refold.studies.wildfire.config import PolicyConfig, TaskConfig
-from refold.studies.wildfire.loss import SENSITIVITY, decision_loss, weights
+from refold.studies.wildfire.loss import SENSITIVITY, decision_loss, factors, weights
 from refold.studies.wildfire.partitions import PARTITIONS, partition
 from refold.studies.wildfire.task import build_task
 from refold.studies.wildfire.unet import UNet
@@ -258,3 +260,60 @@ def test_the_checks_catch_origamis_action_forced_to_0(forced, monkeypatch, tmp_p
     (finding,) = verification.rerun_checks([check], settings(out_dir=tmp_path))
     assert finding.status == ("failed" if forced else "ok")
     assert ("was recorded as" in finding.detail) == bool(forced)
+
+
+def test_a_set_takes_the_action_of_most_of_its_cells_whatever_it_costs_the_others():
+    loss = np.array([[0.0, 0, 9], [1, 1, 0]])
+    assert experiment.set_actions(loss, np.zeros(3, int), np.ones(3, dtype=bool)).tolist() == [0]
+
+
+def test_a_sets_expected_loss_weighs_its_observed_cells_by_the_prior():
+    task = SimpleNamespace(loss=1 - np.eye(3), prior=lambda: np.array([0.1, 0.3, 0.6]))
+    one_set, observed = np.zeros(3, int), np.array([True, True, False])
+    actions = experiment.decisions(task, one_set, observed, np.ones((1, 1)))
+    assert actions["expected"].tolist() == [1]
+
+
+@pytest.mark.parametrize("method", ["direct", "best_action"])
+def test_a_perfect_forecast_loses_what_the_oracle_does(method, task, monkeypatch):
+    def train(config, task, labels, seed, context):
+        classes = task.loss.argmin(axis=0) if method == "direct" else labels
+        perfect = np.eye(3)[classes[task.targets("test")]]
+        return [0.0], {"final": perfect, "early": perfect}
+
+    monkeypatch.setattr(training, "train", train)
+    metrics = experiment.run(PolicyConfig("simulated", method=method), 0, Context())
+    least = task.loss.min(axis=0)[task.targets("test")]
+    assert metrics["final"]["top"]["loss"] == pytest.approx(least, abs=1e-4)
+    if method == "best_action":
+        best = task.loss.argmin(axis=0)
+        frequent = stats.mode(best[task.targets("train")]).mode
+        assert metrics["frequent_hit"] == (best[task.targets("test")] == frequent).tolist()
+        assert all(metrics["final"]["hit"])
+
+
+def test_regret_is_the_expected_loss_above_the_bayes_actions(task):
+    actions = np.arange(len(task.weeks["test"])) % 3
+    regrets = [
+        task.loss[action] @ truth - min(row @ truth for row in task.loss)
+        for action, truth in zip(actions, task.record.truth[task.weeks["test"]], strict=True)
+    ]
+    assert task.regret(actions, "test") == pytest.approx(np.mean(regrets))
+
+
+def test_an_actions_loss_is_a_weighted_mean_of_percentiles_among_the_burned_cells(task):
+    record, burned = task.record, task.record.burned_in_training().ravel()
+    maps = {name: layer.ravel().round(6) for name, layer in factors(record).items()}
+    wind, height = (
+        stats.percentileofscore(maps[name][burned], maps[name], kind="mean") / 100
+        for name in ("wind", "vegetation_height")
+    )
+    assert task.loss[1] == pytest.approx(0.7 * wind + 0.3 * height)
+    assert decision_loss(record, "aircraft_dearer") == pytest.approx(task.loss * [[1], [1.25], [1]])
+
+
+@pytest.mark.parametrize(("misalignment", "best_actions"), [(0, 1), (1, 3)])
+def test_the_lowest_loss_names_the_best_action_only_if_aligned(task, misalignment, best_actions):
+    loss = decision_loss(task.record, "aligned", misalignment)
+    lowest, best = loss.min(axis=0), loss.argmin(axis=0)
+    assert [len(set(best[lowest == level])) for level in np.unique(lowest)] == [best_actions] * 5

@@ -36,13 +36,13 @@ def linear(n_outputs=4):
 
 
 def fitted(classifier=None, **changes):
-    options = task() | {"epochs": 10, "rounds": 5, "learning_rate": 0.1} | changes
-    return recourse.fit(classifier or linear(), **options)
+    options = task() | {"epochs": 10, "rounds": 5, "learning_rate": 0.1, "recommender_epochs": 30}
+    return recourse.fit(classifier or linear(), **options | changes)
 
 
 @pytest.fixture(scope="module")
 def model():
-    return fitted()
+    return fitted(recommender_epochs=None)
 
 
 def advice_of(model):
@@ -83,7 +83,7 @@ def test_fitting_is_seeded_and_leaves_the_callers_things_alone():
 
 
 def test_a_trained_classifier_can_be_left_as_it_is(model):
-    frozen = fitted(model.classifier, method="full", epochs=0)
+    frozen = fitted(model.classifier, method="full", epochs=0, recommender_epochs=1)
     assert torch.equal(frozen.classifier.weight, model.classifier.weight)
     assert frozen.replaced == () and len(model.replaced) == 36
 
@@ -104,6 +104,16 @@ def test_the_schedule_and_the_losses_are_those_of_a_plain_loop(anneal):
     whole = {"budget": 0, "batch_size": 360, "recommender_epochs": 1}
     fitted(epochs=4, rounds=3, anneal=anneal, after_epoch=losses.append, **whole)
     assert losses == pytest.approx(expected, rel=1e-4)
+
+
+def test_a_replaced_view_is_trained_on_as_its_better_sibling():
+    classifier, losses = nn.Linear(1, 2, bias=False), []
+    classifier.weight.data = torch.tensor([[1.0], [0.0]])
+    one_object = {"objects": [0, 0], "labels": [0, 0], "settings": ["good", "bad"]}
+    schedule = {"epochs": 0, "rounds": 1, "budget": 1, "recommender_epochs": 1}
+    views = np.array([[2.0], [-1.0]])
+    recourse.fit(classifier, views, after_epoch=losses.append, **one_object, **schedule)
+    assert losses == pytest.approx([np.log1p(np.exp(-2))])
 
 
 def test_all_settings_break_ties_and_may_hold_one_with_no_view(tmp_path):
@@ -131,7 +141,7 @@ def test_uneven_groups_single_views_and_unseen_pairs():
         if k % 7 > 1 and (label, setting) != ("dog", ("near", 1))
     ]
     uneven = {name: [values[k] for k in kept] for name, values in whole.items()}
-    model = fitted(method="one_shot", **uneven)
+    model = fitted(method="one_shot", recommender_epochs=None, **uneven)
     assert np.isfinite(model.counterfactuals).all()
     assert model.advise([1.0, 0, 0], ("near", 1)).setting == ("far", 2)
 
@@ -144,7 +154,12 @@ def test_uneven_groups_single_views_and_unseen_pairs():
     assert (advice.prediction, advice.setting) == (2, "only")
 
 
-def test_pandas_and_tensors_give_the_same_model(model):
+def test_the_margin_and_delta_reach_their_modules():
+    model = fitted(margin=100, delta=0.25, epochs=1, rounds=1, recommender_epochs=1)
+    assert (model.replaced, model.delta) == ((), 0.25)
+
+
+def test_pandas_and_tensors_give_the_same_model():
     data = task()
     same = fitted(
         views=torch.tensor(data["views"]),
@@ -152,7 +167,7 @@ def test_pandas_and_tensors_give_the_same_model(model):
         labels=np.array(data["labels"]),
         settings=pd.DataFrame(data["settings"]),
     )
-    assert advice_of(same) == advice_of(model)
+    assert advice_of(same) == advice_of(fitted())
 
 
 @pytest.mark.parametrize("name", ["test_resnet", "test_vit"])
@@ -166,9 +181,8 @@ def test_timm_models_on_bytes(name, tmp_path):
     images = torch.randint(0, 60, (33, 3, 32, 32), dtype=torch.uint8)
     images[labels == 1, 0] += 190
     groups = {"objects": torch.arange(33) // 3, "settings": torch.arange(33) % 3}
-    model = recourse.fit(
-        network(), images, labels=labels, epochs=8, rounds=2, batch_size=8, **groups
-    )
+    schedule = {"epochs": 8, "rounds": 2, "batch_size": 8, "recommender_epochs": 5}
+    model = recourse.fit(network(), images, labels=labels, **schedule, **groups)
     model.save(tmp_path / "model")
     advice = RecourseNet.load(tmp_path / "model", network()).advise_all(images, groups["settings"])
     assert [one.prediction for one in advice] == labels.tolist()

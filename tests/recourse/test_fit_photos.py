@@ -13,6 +13,7 @@ import pytest
 import timm
 import torch
 from PIL import Image
+from scipy import stats
 from torch import nn
 
 from refold import recourse
@@ -22,7 +23,8 @@ from refold.recourse.photos.backbone import Backbone
 from refold.recourse.photos.images import PhotoStream
 
 TINY = {"network": "test_resnet", "pretrained": False, "size": 32}
-TRAIN, TEST = leaves(75)[:240], leaves(75)[240:]
+LEAVES = leaves(75)
+TRAIN, TEST = LEAVES[:240], LEAVES[240:]
 NO_HELP = pytest.mark.filterwarnings("ignore:Retakes did not help")
 
 
@@ -97,6 +99,57 @@ def test_evaluate_agrees_with_playing_the_advice_one_photo_at_a_time(model):
     assert curves["random_replace", 1] == pytest.approx(curves["none", 0])
 
 
+def test_evaluate_takes_its_intervals_over_objects_and_pairs_the_lead(model):
+    evaluation = model.evaluate(TEST)
+    by_object = evaluation.by_object.xs(0.3, axis=1, level="share")
+    row = evaluation.curves.query("method == 'none' and share == 0.3").iloc[0]
+    for found, values in [
+        (row[["accuracy", "low", "high"]], by_object["none"]),
+        (row[["lead", "lead_low", "lead_high"]], by_object["model"] - by_object["none"]),
+    ]:
+        interval = stats.ttest_1samp(values, 0).confidence_interval()
+        assert found.tolist() == pytest.approx([values.mean(), *interval], abs=1e-6)
+
+    retaken = evaluation.gains.query("chosen_by == 'share' and share == 0.3").iloc[0]
+    assert retaken["retaken"] == 18 and 0.3 * retaken["change"] == pytest.approx(row["lead"])
+    promised = (by_object["promised"] - by_object["none"]).mean()
+    assert promised == pytest.approx(0.3 * retaken["gain"], abs=1e-6)
+
+
+def test_evaluate_can_hide_the_first_photos_setting(model):
+    told, hidden = (model.evaluate(TEST, hide_settings=hide).gains for hide in (False, True))
+    expected = np.mean([one.gain for one in model.advise_all(TEST["file"])])
+    found = [gains.query("chosen_by == 'share'")["gain"].iloc[-1] for gains in (told, hidden)]
+    assert found[0] != found[1] == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("combine", "after"),
+    [("add", np.multiply), ("fuse", np.add), ("replace", lambda first, retake: retake)],
+)
+def test_evaluate_gives_a_constant_baseline_the_best_setting_not_yet_used(model, combine, after):
+    cells = zip(TEST["object"], TEST["setting"], strict=True)
+    belief = dict(zip(cells, (one.probabilities for one in advice_of(model)), strict=True))
+    ranked = [model.settings[k] for k in model._method.constants[combine].argsort(descending=True)]
+    assert ranked[-1] == "from afar"
+    right = []
+    for row in TEST.itertuples():
+        retake = next(setting for setting in ranked if setting != row.setting)
+        both = after(belief[row.object, row.setting], belief[row.object, retake])
+        right.append(model.classes[np.argmax(both)] == row.label)
+    curves = model.evaluate(TEST).curves.set_index(["method", "share"])["accuracy"]
+    assert curves[f"constant_{combine}", 1] == pytest.approx(np.mean(right))
+
+
+def test_the_learnt_rule_sends_each_disease_of_the_tutorial_to_the_setting_that_shows_it():
+    photos = leaves(180, tinted=True)
+    model = recourse.fit_photos(photos[:480], **TINY, cost=0.1, recommend="learnt")
+    far = photos[480:].query("setting == 'from afar' and label != 'healthy'")
+    advice = model.advise_all(far["file"], far["setting"])
+    assert all(one.retake for one in advice)
+    assert [one.setting for one in advice] == [DISEASES[label][1] for label in far["label"]]
+
+
 def resaved(file, turn=None):
     image, copy = Image.open(BytesIO(file)), BytesIO()
     (image if turn is None else image.transpose(turn)).resize((96, 96)).save(copy, "PNG")
@@ -144,6 +197,17 @@ def test_a_black_second_photo_changes_nothing(combine):
     with pytest.warns(UserWarning, match=r"photos\[1\]: left out"):
         both = model.advise_after([photo, np.zeros((64, 64, 3), np.uint8)], ["top", "tip"])
     assert both.probabilities == pytest.approx(model.advise(photo, "top").probabilities, abs=1e-4)
+
+
+def test_under_replace_the_surer_photo_decides_whichever_came_first():
+    model = recourse.fit_photos(TRAIN, **TINY, combine="replace")
+    advice = zip(advice_of(model), TEST["file"], strict=True)
+    ranked = sorted(advice, key=lambda pair: pair[0].confidence)
+    sure, photo = ranked[-1]
+    unsure = [other for one, other in ranked if one.prediction != sure.prediction][:2]
+    both = [model.advise_after(two) for two in ([photo, unsure[0]], [unsure[1], photo])]
+    assert both[0].prediction == sure.prediction
+    assert both[0].probabilities == pytest.approx(both[1].probabilities, abs=1e-5)
 
 
 def test_spellings_of_one_name_are_one_class_setting_and_file(model, tmp_path, monkeypatch):

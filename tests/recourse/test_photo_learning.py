@@ -44,6 +44,17 @@ def test_a_head_that_only_memorises_objects_is_found_out():
     assert seen.amax(dim=1).mean() < 0.75
 
 
+def test_the_head_of_lower_loss_is_chosen_and_it_sets_strange_photos_aside():
+    """The classes differ along a direction of little noise, which only the discriminant finds."""
+    objects = torch.arange(120)
+    labels, features = objects % 2, 5 + torch.randn(120, 1) + torch.randn(120, 4) / 50
+    features[:, 0] += labels / 4
+    fitted = head.fit_head(features.clone(), labels, head.assign_folds(objects, labels, 0))
+    assert fitted.kind == "linear discriminant"
+    usual_and_strange = torch.stack((features.mean(dim=0), torch.tensor([5.0, -5, 5, -5])))
+    assert fitted.head.encode(usual_and_strange, torch.tensor(False))[:, -1].tolist() == [1, 0]
+
+
 def test_the_interval_is_that_of_the_objects_means():
     values = torch.rand(12, 5)
     found = over_objects(values.ravel(), torch.arange(60) // 5 * 3)
@@ -115,6 +126,24 @@ def test_it_can_learn_a_setting_for_each_kind_of_object():
     policy = policy_from(Replay(logits, labels, objects, settings, 4), recommend="learnt")
     asked = policy.assess(usable(logits[::4, None]), settings[::4, None]).setting
     assert torch.equal(asked, 1 + labels[::4] // 2)
+
+
+def test_the_rise_is_the_mean_over_retaking_a_tenth_to_a_half_of_the_photos():
+    """Half of the photos are unsure and wrong, and their retake is sure and right."""
+    objects, settings = torch.arange(200) // 2, torch.arange(200) % 2
+    logits = torch.eye(2)[objects % 2] * torch.where(settings == 0, -0.1, 5)[:, None]
+    folds = head.assign_folds(objects, objects % 2, 0)
+    learnt = learn_policy(Replay(logits, objects % 2, objects, settings, 2), folds, Rule(), 0)
+    assert (learnt.rise.mean, learnt.at_random.mean) == pytest.approx((0.3, 0.3))
+
+
+def test_a_setting_that_is_best_only_by_luck_shows_no_rise_and_gives_no_gain():
+    """Of 200 settings that show nothing, some seem good on the 20 objects that chose them."""
+    objects, settings = torch.arange(4000) // 200, torch.arange(4000) % 200
+    replay = Replay(torch.randn(4000, 2), objects % 2, objects, settings, 200)
+    folds = head.assign_folds(objects, objects % 2, 0)
+    learnt = learn_policy(replay, folds, Rule(recommend="constant"), 0)
+    assert learnt.rise.low < 0 and not learnt.policy.calibration.gains.any()
 
 
 def test_a_retake_that_repeats_the_first_photo_gains_nothing():

@@ -53,6 +53,31 @@ def test_only_the_worst_views_are_shortlisted():
     assert subsetting.extended(none, losses, stand_in, 1, shortlist=2).tolist() == [2]
 
 
+def test_a_sibling_stands_in_only_if_it_is_better_by_more_than_the_margin():
+    losses, objects = torch.tensor([3.0, 2, 1]), torch.zeros(3, dtype=torch.long)
+    assert subsetting.stand_ins(losses, objects, margin=1).tolist() == [2, 1, 2]
+
+
+@pytest.mark.parametrize(
+    ("method", "weights"),
+    [
+        ("greedy", [[1, 1, 0, 2, 1, 1], [1, 1, 0, 2, 0, 2]]),
+        ("one_shot", [[1, 1, 0, 2, 0, 2]] * 2),
+    ],
+)
+def test_the_weights_of_each_round(method, weights):
+    """View 0 has the highest loss, but its sibling is little better."""
+    losses, trained = torch.tensor([9.0, 8, 5, 0, 3, 0]), []
+    found = subsetting.METHODS[method](lambda: losses, trained.append, torch.arange(6) // 2, 2, 2)
+    assert found.tolist() == [2, 4] and torch.stack(trained).tolist() == weights
+
+
+def test_greedy_scores_the_views_again_after_each_round():
+    by_round = iter(torch.tensor([[9.0, 0, 5, 0, 3, 0], [9, 0, 1, 0, 3, 0]]))
+    found = subsetting.greedy(by_round.__next__, lambda _: None, torch.arange(6) // 2, 2, 2)
+    assert found.tolist() == [0, 4]
+
+
 class Convex:
     """Eight objects in three views. Three views look like the other class, to varying degrees."""
 
@@ -105,6 +130,7 @@ def test_greedy_chooses_as_exhaustive_retraining_does(seed):
         budget=3,
         epochs=100,
         rounds=30,
+        recommender_epochs=1,
         learning_rate=0.1,
     )
     assert set(model.replaced) == set(expected)

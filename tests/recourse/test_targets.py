@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from refold.recourse.recoursenet import targets
-from refold.recourse.recoursenet.recommender import Recommender
+from refold.recourse.recoursenet.recommender import Recommender, train_recommender
 from refold.recourse.views import Views
 
 # object, class, setting, true-class probability
@@ -48,6 +48,19 @@ def test_the_automatic_delta_makes_the_widest_cut(twentieths):
     inside = confidence > 1 - targets.automatic_delta(torch.from_numpy(confidence))
     cuts = [confidence > value for value in set(confidence) - {confidence.max()}]
     assert width(inside) == pytest.approx(max(map(width, cuts))) if cuts else inside.all()
+
+
+def test_an_object_with_two_views_under_one_setting_is_scored_by_the_better():
+    views = Views(torch.zeros(2, 1), *torch.zeros(3, 2, dtype=torch.long), torch.zeros(1, 1), 1)
+    assert targets.sibling_scores(views, torch.tensor([2.0, 0.5])).tolist() == [[-0.5]]
+
+
+def test_the_recommender_reads_both_the_setting_and_features_of_any_scale():
+    kinds, settings, levels = torch.arange(64) % 2, torch.arange(64) // 32, torch.arange(4)[:, None]
+    features, wanted = 1000 + kinds[:, None] / 100, 2 * settings + kinds
+    one_each = targets.one_target_each(wanted, 4)
+    model = train_recommender(features, settings, levels, one_each, seed=0, epochs=100)
+    assert torch.equal(model.recommend(features, levels[settings]), wanted)
 
 
 def test_a_settings_probability_is_the_product_of_its_components():

@@ -6,6 +6,7 @@ from io import BytesIO
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from refold import recourse
 from refold.datasets.recourse import multiview
@@ -56,6 +57,18 @@ def test_stored_features_are_computed_once(tmp_path, monkeypatch):
     first, _ = experiment._features(*arguments)
     monkeypatch.setattr(Backbone, "forward", lambda *_: pytest.fail("the network ran"))
     np.testing.assert_array_equal(experiment._features(*arguments)[0], first)
+
+
+@pytest.mark.slow
+def test_retakes_help_on_the_leaves_that_are_drawn_to_need_them():
+    """This is the positive control: an experiment that finds no gain here is broken."""
+    found = experiment.run(STUDY.checks[0].config, 0, Context())
+    assert found["retakes_help"] == [1, 1]
+    methods = found["methods"]
+    for name in ("model", "constant_fuse", "recoursenet"):
+        rise = stats.ttest_rel(methods[name]["after"], methods[name]["before"])
+        assert rise.confidence_interval().low > 0, name
+    assert methods["none"]["after"] == methods["model"]["before"]
 
 
 @pytest.fixture(scope="module")

@@ -178,12 +178,44 @@ def test_one_recommender_for_all_leaves_each_model_its_own_retakes():
         assert accuracies["greedy"] == accuracies["full_longer"]  # with no budget they are one
 
 
+class Stopped(Exception):
+    pass
+
+
+@pytest.mark.parametrize(
+    ("part", "n_views"), [("large", 10_000), ("small", 5_000), ("speech", 10_000), ("skin", 5_600)]
+)
+def test_the_paper_profile_replaces_ten_of_the_papers_views_in_each_of_100_rounds(
+    part, n_views, monkeypatch
+):
+    """The experiment runs at the profile's counts, on generated data, as far as Algorithm 1."""
+    replaced = []
+
+    def greedy_without_training(current_losses, train, objects, *schedule):
+        losses = current_losses()
+        assert len(losses) == n_views
+        subsetting.greedy(
+            lambda: losses,
+            lambda weights: replaced.append(int((weights == 0).sum())),
+            objects,
+            *schedule,
+        )
+        raise Stopped
+
+    monkeypatch.setitem(subsetting.METHODS, "greedy", greedy_without_training)
+    config = retakes.STUDY.plan("paper")[part][0].config
+    cheap = {"dataset": "synthetic", "network": "linear", "all_classifiers": False}
+    with pytest.raises(Stopped):
+        experiment.run(
+            replace(config, **cheap, epochs=1, head_epochs=1, batch_size=1000), 0, Context()
+        )
+    assert replaced == list(range(10, 1001, 10))
+
+
 @pytest.mark.slow
-def test_the_paper_profile_has_its_numbers_and_runs(monkeypatch):
+def test_the_paper_profile_has_the_papers_network_and_runs(monkeypatch):
     configs = {part: trials[0].config for part, trials in retakes.STUDY.plan("paper").items()}
-    for config in (config for config in configs.values() if config.backbone is None):
-        budget = round(config.budget_share * config.train_objects * config.views)
-        assert (budget, budget // config.rounds, config.image_size) == (1000, 10, 224)
+    assert {c.image_size for c in configs.values() if c.backbone is None} == {224}
     model = networks.classifier(configs["large"], (3, 224, 224), 10, 0)
     assert sum(p.numel() for p in model.parameters()) == 11_181_642  # timm's resnet18
 

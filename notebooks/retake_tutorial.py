@@ -25,8 +25,9 @@ scheduler: str = None
 # ## 1. List your photos
 #
 # You need labelled objects, each photographed under a few settings that you could ask a user for. Make a
-# table with a row for each photo. Generated drawings of diseased leaves stand in for yours: mildew shows
-# on the top of a leaf, rust on its underside, and blight at its tip.
+# table with a row for each photo. Generated drawings of leaves stand in for yours. A pale leaf may have
+# mildew, a yellow one rust and a dark one blight, but half of the leaves are healthy. Only the spots tell:
+# mildew shows on the top of a leaf, rust on its underside, and blight at its tip.
 
 # %%
 from pathlib import Path
@@ -35,7 +36,7 @@ from tempfile import TemporaryDirectory
 from refold import recourse
 from refold.datasets.recourse.leaves import leaves
 
-photos = leaves(150)  # a DataFrame
+photos = leaves(180, tinted=True)  # a DataFrame
 print(photos[["object", "label", "setting"]].head(5))
 
 # %% tags=["remove-input"]
@@ -58,8 +59,9 @@ def show(figure: Figure, alt: str) -> None:
     )
 
 
-sheet, axes = style.figure(3, 4, 4.6)
-for k, (ax, photo) in enumerate(zip(axes, photos.itertuples(), strict=False)):
+shown = photos.set_index("object").loc[[f"leaf {k:04}" for k in (0, 4, 2, 5)]]
+sheet, axes = style.figure(4, 4, 6)
+for k, (ax, photo) in enumerate(zip(axes, shown.itertuples(), strict=True)):
     ax.imshow(Image.open(BytesIO(photo.file)))
     ax.set(
         xticks=[],
@@ -67,14 +69,14 @@ for k, (ax, photo) in enumerate(zip(axes, photos.itertuples(), strict=False)):
         title=photo.setting * (k < 4),
         ylabel=photo.label * (k % 4 == 0),
     )
-show(sheet, "Three drawn leaves, each under four settings")
+show(sheet, "Three diseased leaves and a healthy one, each under four settings")
 
 # %% [markdown]
 # The table's column `file` holds each photo, as a path, an image or a file's bytes. Keep some objects
 # back for a test. Split by object and never by photo, since two photos of one leaf are much alike.
 
 # %%
-is_test = photos["object"].isin(photos["object"].unique()[100:])
+is_test = photos["object"].isin(photos["object"].unique()[120:])
 train, test = photos[~is_test], photos[is_test]
 
 # %% [markdown]
@@ -83,15 +85,28 @@ train, test = photos[~is_test], photos[is_test]
 # On real photos, `recourse.fit_photos(train)` is all that you need, and it downloads a pretrained
 # ResNet-18. These drawings are simple enough for a tiny untrained network. `cost` is the least rise in
 # accuracy for which you would trouble a user.
+#
+# Here the first photo suggests a disease, and each disease needs its own retake. So we pass
+# `recommend="learnt"`, which chooses the setting by the likely class.
 
 # %%
 tiny = {"network": "test_resnet", "pretrained": False, "size": 32}
-model = recourse.fit_photos(train, cost=0.1, **tiny)
+model = recourse.fit_photos(train, cost=0.1, recommend="learnt", **tiny)
 print(model.validation)
 
 # %% [markdown]
 # It held the training objects out in turn, and tried retakes on them. Had those not clearly helped, it would
-# have said so, and would never ask. One picture shows which settings are good for which class.
+# have said so, and would never ask. The default rule asks for the same setting whatever the class, and on
+# these leaves it gains less:
+
+# %%
+default = recourse.fit_photos(train, cost=0.1, **tiny).validation
+print(f"{default.rises[default.rule]:+.1f} points by the default rule")
+
+# %% [markdown]
+# The leaves are drawn to reward `"learnt"`, and your photos may not.
+# [The guide](../book/guide/photos.md#when-the-best-retake-depends-on-the-class) says when to choose it. One
+# picture shows which settings are good for which class.
 
 # %%
 figure = model.plot_settings()  # figure.savefig("settings.png")
@@ -106,7 +121,7 @@ show(figure, "Held-out accuracy by setting and class")
 # setting that you do not know.
 
 # %%
-leaf = test[test["object"] == "leaf 0104"].set_index("setting")["file"]
+leaf = test[test["object"] == "leaf 0122"].set_index("setting")["file"]
 taken = ["from afar"]
 advice = model.advise(leaf["from afar"], "from afar")
 while advice.retake:
@@ -116,6 +131,16 @@ while advice.retake:
     taken.append(advice.setting)
     advice = model.advise_after(leaf[taken], taken)
 print(f"It is {advice.prediction} ({advice.confidence:.0%}). {advice.reason}")
+
+# %% [markdown]
+# This table counts the settings that it asks for, when each test leaf is first seen from afar. A diseased
+# leaf is sent to the setting that shows its spots. A healthy one is checked for the disease of its tint.
+
+# %%
+far = test[test["setting"] == "from afar"]
+advised = model.advise_all(far["file"], far["setting"])
+far = far.assign(asked=[one.setting if one.retake else "none" for one in advised])
+print(far.value_counts(["label", "asked"]).unstack(fill_value=0))
 
 # %% [markdown]
 # Nobody wants to be asked every time. A `RetakeBudget` caps the share of prompts as photos arrive, and

@@ -11,7 +11,7 @@ from refold.project import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
 EXTRAS = {"base": PROJECT["dependencies"]} | PROJECT["optional-dependencies"]
-# From pip-freeze.gpu.txt in github.com/googlecolab/backend-info, of February 2026.
+# From pip-freeze.gpu.txt in github.com/googlecolab/backend-info, of early 2026.
 COLAB = """
     cvxpy==1.6.7 filelock==3.24.3 huggingface_hub==1.4.1 ipykernel==6.17.1 joblib==1.5.3
     jupytext==1.19.1 librosa==0.11.0 matplotlib==3.10.0 numba==0.60.0 numpy==2.0.2 openpyxl==3.1.5

@@ -28,6 +28,7 @@ jobs:
           path: _build/notebooks/*.ipynb
 
   # Colab opens only an .ipynb file in a GitHub repository, so the links lead to this branch.
+  # It holds the chapters, and the notebook that runs Table 5.2 on a GPU.
   notebooks:
     needs: build
     runs-on: ubuntu-latest

@@ -28,15 +28,11 @@
 # GPU.** If a step fails, please open an issue with its output.
 
 # %% tags=["parameters"]
-seed: int = (
-    0  # 0, 1 or 2; a strategy that the book has for this seed is not run again
-)
+seed: int = 0  # 0, 1 or 2; the runs that the book has are left out
 device: str = "cuda"
 checkpoint_seconds: int = 600  # a disconnect loses about this much work
 drive_dir: str = "/content/drive"
-work_dir: str = (
-    "/content/table_5_2"  # on the runtime's own disk, which a disconnect wipes
-)
+work_dir: str = "/content/table_5_2"  # a disconnect wipes it
 repository: str = None  # the book's build fills in these two
 commit: str = None
 

@@ -235,7 +235,8 @@ def test_a_readers_run_survives_a_disconnect_and_reaches_the_chapter(origin, tmp
             x for x in table.splitlines() if x.startswith(f"| {name.replace('_', '-')} | 0 |")
         )
         accuracy = 100 * np.mean(trial["metrics"]["class_accuracy"])
-        assert f"| 0 | {accuracy:.1f} |" in row and trial["provenance"]["hardware"]["cpu"] in row
+        assert f"| 0 | {accuracy:.1f} |" in row
+        assert f"Run on {trial['provenance']['hardware']['cpu']}:" in table
 
     assert_that_ci_refuses_a_faulty_branch(fork)
 

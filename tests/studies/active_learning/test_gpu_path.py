@@ -216,12 +216,13 @@ def test_the_chapter_shows_whichever_runs_of_the_papers_model_are_stored_without
         return shown()
 
     text = arrives("random", 1, 0.3)
-    assert "| random | 1 | 20.0 | 17.6 | 10.0 | 6.5 | 10.0 | 2.8 | T4 |" in text
-    assert "| ORIGAMI | not run | – | 35.7 | – | 19.4 | – | 10.6 | – |" in text
+    assert "| random | 1 | 20.0 | 17.6 | 10.0 | 6.5 | 10.0 | 2.8 |" in text
+    assert "**Run on T4:** random (seed 1)." in text
+    assert "| ORIGAMI | not run | – | 35.7 | – | 19.4 | – | 10.6 |" in text
     assert "share no seed yet" in arrives("origami", 2, 0.9, "A100")
     text = arrives("origami", 1, 0.1, failure="diverged in epoch 7")
     assert "both have (1), ORIGAMI's accuracy less that of random acquisition is −10.0 " in text
-    assert "| ORIGAMI | 1, 2 | 30.0 [" in text and "| A100, T4 |" in text
+    assert "| ORIGAMI | 1, 2 | 30.0 [" in text and "**Run on A100:** ORIGAMI (seed 2)." in text
     assert "Seed 1 of ORIGAMI diverged in epoch 7." in text
     # The gains are -10 and 10 points, and Student's t with one degree of freedom is 12.706.
     assert "is 0.0\u00a0[−127.1,\u00a0127.1] points" in arrives("random", 2, 0.7)

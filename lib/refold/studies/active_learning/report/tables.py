@@ -206,14 +206,20 @@ def full_size_table(frame: pd.DataFrame, results: Iterable[Result]) -> Text:
         for (name, share), theirs in zip(SHARES.items(), reported, strict=True):
             ours = None if runs.empty else _mean(100 * accuracy(runs, share))
             record |= {f"{name} (%)": ours, f"{name}, paper": theirs}
-        cards = sorted({machines[key] for key in runs["trial"].unique()})
-        records.append(record | {"Run on": ", ".join(cards) or None})
+        records.append(record)
     failed = where(rows, metric="failure").itertuples()
     return paragraphs(
         _table(records, rows),
+        *(_run_on(str(name), runs) for name, runs in rows.groupby(rows["trial"].map(machines))),
         _full_size_lead(strategies),
         *(f"Seed {run.seed} of {style.name(str(run.method))} {run.text}." for run in failed),
     )
+
+
+def _run_on(card: str, rows: pd.DataFrame) -> str:
+    """Return a sentence that names a card, and the runs that it made."""
+    made = (f"{style.name(m)} (seed {_seeds(runs)})" for m, runs in by_method(rows, "vits").items())
+    return f"**Run on {card}:** {', '.join(made)}."
 
 
 def _full_size_lead(strategies: dict[str, pd.DataFrame]) -> str:

@@ -139,6 +139,9 @@ def _run(
         mark_pending(requested, run)
     computed = run_trials(defaults, replace(run, fresh=False), progress=progress)
     held_to |= baselines.keep(earlier, run) | baselines.compute(first_runs, run, progress)
+    if progress and progress.done:
+        n_done, n_due = len(computed) + len(held_to.keys() & first_runs), len(defaults + first_runs)
+        say(f"{n_done} of {n_due} trials to compare with are done. Yours come next.")
     if not held_to.keys() >= {*first_runs}:  # the time is up, and a rerun needs its baseline first
         run = replace(run, deadline=0)
     return computed, held_to, run_plans([study], {study.name: chosen}, run, progress)

@@ -25,39 +25,58 @@ def is_exact(trial: Trial) -> bool:
     return not any(sources.manifest()[name].lossy for name in trial.config.sources())
 
 
+def one_seed_is_enough(chapter: Chapter, part: str) -> bool:
+    """Return whether each trial can be compared by itself. If not, only whole claims can."""
+    return all(
+        is_exact(trial)
+        and (not trial.experiment.trains or "prefix" in chapter.results[trial].metrics)
+        for trial in chapter.plan[part]
+    )
+
+
 def can_be_compared(chapter: Chapter, part: str) -> bool:
-    """Timings are never judged. Where the record's copy of the data is lossy, only the claims are
-    compared, so the part must bear on one."""
+    """Timings are never judged. A part that only claims can judge must decide one by itself."""
     trials = chapter.plan[part]
     if any(trial.experiment.timed for trial in trials):
         return False
     if not all(sources.manifest()[name].downloads for name in to_download(trials)):
         return False
-    if all(map(is_exact, trials)):
+    if one_seed_is_enough(chapter, part):
         return True
-    rest = replace(chapter, plan={name: x for name, x in chapter.plan.items() if name != part})
-    return len(rest.verdicts) < len(chapter.verdicts)
+    return bool(replace(chapter, plan={part: trials}).verdicts)
 
 
-def seconds_of_first_seed(chapter: Chapter, part: str) -> float:
+def seconds_of_sample(chapter: Chapter, part: str) -> float:
     first = min(trial.seed for trial in chapter.plan[part])
-    trials = [trial for trial in chapter.plan[part] if trial.seed == first]
+    trials = chapter.plan[part]
+    if one_seed_is_enough(chapter, part):
+        trials = [trial for trial in trials if trial.seed == first]
     return sum(chapter.results[trial].provenance["seconds"] for trial in trials)
+
+
+def chosen_trials(chapter: Chapter, week: int | None) -> tuple[str, list[Trial]]:
+    """Return the options that choose this week's trials, and the trials of their parts."""
+    parts = [part for part in chapter.plan if can_be_compared(chapter, part)]
+    if not parts:  # its claims each need several parts
+        return "--profile " + ("quick" if week is None else "standard"), trials_of(chapter.plan)
+    if week is None:
+        turn, part = 0, min(parts, key=lambda part: seconds_of_sample(chapter, part))
+    else:
+        turn, part = week // len(parts), parts[week % len(parts)]
+    seeds = sorted({trial.seed for trial in chapter.plan[part]})
+    options = f"--part {part}"
+    if week is None and seconds_of_sample(chapter, part) > LONGEST_REHEARSAL:
+        options = f"--profile quick --part {next(iter(chapter.study.plan('quick')))}"
+    if one_seed_is_enough(chapter, part):
+        options += f" --seed {seeds[turn % len(seeds)]}"
+    return options, chapter.plan[part]
 
 
 def sample(chapter: Chapter, week: int | None) -> dict[str, object]:
     """Return the options that choose the trials, and the sources to download: those of the chosen
     part, and all with which the chapter's other trials can be verified exactly."""
-    parts = [part for part in chapter.plan if can_be_compared(chapter, part)]
-    if week is None:
-        turn, part = 0, min(parts, key=lambda part: seconds_of_first_seed(chapter, part))
-    else:
-        turn, part = week // len(parts), parts[week % len(parts)]
-    seeds = sorted({trial.seed for trial in chapter.plan[part]})
-    options = f"--part {part} --seed {seeds[turn % len(seeds)]}"
-    needed = [*filter(is_exact, trials_of(chapter.plan)), *chapter.plan[part]]
-    if week is None and seconds_of_first_seed(chapter, part) > LONGEST_REHEARSAL:
-        options = f"--profile quick --part {next(iter(chapter.study.plan('quick')))} --seed 0"
+    options, trials = chosen_trials(chapter, week)
+    needed = [*filter(is_exact, trials_of(chapter.plan)), *trials]
     return {
         "trials": options,
         "sources": " ".join(sorted(to_download(needed))),

@@ -34,7 +34,7 @@ class FoldTree:
     costs: Floats = field(repr=False)
     """The cost of each fold, as the objective measures it."""
     objective: str
-    """The name of the objective that chose the folds, or "function:NAME" for your own."""
+    """The name of the objective that chose the folds, or ``function:NAME`` for your own."""
     extension: str
     """The rule that gave each set its loss."""
     n_sets: int

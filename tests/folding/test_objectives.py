@@ -80,6 +80,13 @@ def test_integral_of_one_action_is_known():
     np.testing.assert_allclose(costs[np.triu_indices(3, 1)], [1, 3, 2], rtol=0.01)
 
 
+@pytest.mark.parametrize(("objective", "cost"), [("integral", 3 / 4), ("regret", 1 / 4)])
+def test_draws_are_uniform_on_the_simplex(objective, cost):
+    """The best action loses E min(p, 1 - p) = 1/4. The set's worst case is 1, and its mean 1/2."""
+    tree = refold.fold([[0, 1], [1, 0]], objective, samples=50_000)
+    assert tree.costs[0] == pytest.approx(cost, abs=0.005)
+
+
 def test_fresh_draws_forget_set_sizes_and_folded_ones_do_not():
     loss = [[0] * 9 + [1]]  # the last fold raises a set of nine by 1
     last = [

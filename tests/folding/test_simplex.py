@@ -52,6 +52,9 @@ def test_gap_and_regret_match_their_definitions():
     gap = oracles.entropy(loss, sets, p) - (p @ loss.T).min(axis=1)
     np.testing.assert_allclose(simplex.gap(loss, labels, p), gap, atol=1e-12)
     assert simplex.regret(loss, labels, p).mean() == pytest.approx(oracles.regret(loss, labels, p))
+    weights = rng.dirichlet([0.3] * 7)
+    expected = oracles.regret(loss, labels, p, weights)
+    assert simplex.regret(loss, labels, p, weights).mean() == pytest.approx(expected)
 
 
 def test_a_mean_weighted_by_p_itself_keeps_the_entropy():

@@ -9,9 +9,10 @@
 # %% [markdown]
 # # Which claims hold
 #
-# The headline claims of the two papers {cite:p}`poli2023,nagalapatti2022`, each with the paper's figure,
-# ours with its 95% interval, and why it does or does not hold. Code computes every verdict from the stored
-# trials, and `refold claims` prints them.
+# This page gives the {term}`verdict` on every claim that we tested in two papers, ORIGAMI {cite:p}`poli2023` and RecourseNet
+# {cite:p}`nagalapatti2022`. The papers' main claims come first, each with the paper's figure and ours. Numbers in brackets are 95%
+# confidence intervals, and "points" are percentage points of accuracy. Code computes every verdict from the stored results,
+# and the command `refold claims` prints them.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -38,8 +39,9 @@ text.banner(
 # %% [markdown]
 # ## ORIGAMI
 #
-# "ORIGAMI (5)" predicts one of five sets of outcomes, where "location predict" forecasts the fire's exact
-# cell.
+# ORIGAMI takes a table of what each action costs under each outcome, and merges the outcomes into a few {term}`sets <set>`. A model then
+# predicts the set, and not the outcome. The paper applies this to [choosing how to fight a wildfire](wildfire.ipynb), and to
+# [choosing which images to label next](active_learning.ipynb). It also [trains a network to pick the merges quickly](amortization.ipynb).
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "ORIGAMI")
@@ -47,9 +49,10 @@ scorecard.answers(chapters, "ORIGAMI")
 # %% [markdown]
 # ## RecourseNet
 #
-# It has three modules. *Greedy training* lets the classifier ignore the worst views, the *recommender*
-# names a setting for a retake, and the *trigger* chooses what to retake. The paper says that it trains with
-# Adam, and the authors' code uses SGD, so we ran both.
+# RecourseNet asks for a poor input, such as a dark photo, to be taken again. Its {term}`trigger` decides whether to ask for such a
+# {term}`retake`. Its {term}`recommender` names the {term}`setting` for it, such as an angle or a light. Its {term}`greedy training` lets the
+# classifier ignore the hardest training inputs. The paper says that it trains with the optimiser Adam, and the authors' code uses
+# stochastic gradient descent (SGD), so [we ran both](retakes.ipynb).
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "RecourseNet")
@@ -57,24 +60,31 @@ scorecard.answers(chapters, "RecourseNet")
 # %% [markdown]
 # ## How a verdict is reached
 #
-# | Verdict | When the 95% interval |
+# We measure each claim as a number, such as one method's accuracy minus another's, over several random seeds. The claim says on which side
+# of a threshold that number lies. The threshold is usually zero.
+#
+# | Verdict | When the 95% confidence interval |
 # |---|---|
-# | **holds** | lies wholly on the claim's side |
-# | **fails** | lies on the other side, falls short of a size that the claim states, or lies inside a band of no practical difference |
-# | **inconclusive** | does none of these, or comes from a set-up that could not have shown the effect |
+# | **holds** | lies wholly on the claim's side of the threshold |
+# | **fails** | lies wholly on the other side, or is so close to zero that the difference cannot matter in practice |
+# | **inconclusive** | does neither, or comes from a set-up that could not have shown the effect |
 #
-# An interval that holds zero but excludes the paper's figure is still a result: *no effect of the paper's
-# size*. A set-up can show an effect only if some method that could be deployed beats the trivial one, such
-# as a constant action or no retake. That is judged on validation data, and a chapter says so where it has
-# none. The [guide](../book/guide/trials.md#intervals) explains the intervals.
+# An interval that includes zero but excludes the paper's figure is still a result. We call it *no effect of the paper's size*.
 #
-# Each test was committed before its first full run, unless it is marked *post hoc*. The rule above and the
-# bands were settled after the first results were known.
+# A set-up can show an effect only if it has {term}`signal`: on the validation set, its best method must beat a trivial one, such as always taking
+# the same action. The [guide](../book/guide/trials.md#intervals) explains how the intervals are computed.
+#
+# A main claim is tested in several set-ups, and the words after it sum up their verdicts. It *held* if it holds in all that have signal, and *held in
+# some set-ups* if it holds in only some. Otherwise it *failed* if it fails in any, *fell short of the paper* if all exclude the paper's figure, *could not
+# be tested* if none has signal, and else *stayed open*.
+#
+# Each test was fixed before its first full run, unless it is marked {term}`post hoc`. The rule above, and how small a difference cannot matter, were settled
+# after the first results were known.
 #
 # ## Every verdict, by chapter
 #
-# A claim is the authors' only if their paper makes that same comparison. Our controls are marked as ours.
-# Each verdict links to the table or figure behind it.
+# A claim is the authors' only if their paper makes that same comparison. The others are our own, and are marked so.
+# "Needs" is the threshold. Each verdict links to the table or figure behind it.
 
 # %% tags=["remove-input"]
 scorecard.every_claim(chapters, pages.titles())

@@ -6,7 +6,6 @@ import pytest
 
 import refold.recourse
 from refold.project import ROOT
-from refold.reporting.claims import ledgers
 
 
 @pytest.mark.parametrize(
@@ -31,11 +30,3 @@ def test_the_api_page_lists_every_public_name_and_its_examples_run_when_copied()
         text = reduce(getattr, name.split("."), refold).__doc__
         runner.run(doctest.DocTestParser().get_doctest(text, {}, name, None, None))
     assert runner.tries > 20 and not runner.failures
-
-
-def test_the_readme_gives_at_most_six_short_findings_word_for_word():
-    section = (ROOT / "README.md").read_text("utf-8").split("## What we found")[1].split("\n## ")[0]
-    listed = [" ".join(x.split()) for x in re.findall(r"^- (.*(?:\n  .*)*)", section, re.M)]
-    stated = {finding.text for ledger in ledgers().values() for finding in ledger.findings}
-    assert 4 <= len(listed) <= 6 and set(listed) <= stated
-    assert max(len(finding.split()) for finding in listed) <= 36

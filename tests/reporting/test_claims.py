@@ -15,6 +15,7 @@ from refold.project import DATA, ROOT
 from refold.publishing import notebooks, pages, scorecard
 from refold.reporting import ledger
 from refold.reporting.claims import all_claims, ledgers
+from refold.reporting.headlines import headlines
 from refold.reporting.links import verdict_address
 from refold.reporting.verdicts import as_record
 from refold.studies import catalog
@@ -112,11 +113,19 @@ def test_the_readmes_picture_shows_the_recorded_verdicts(chapters, tmp_path):
     assert drawn.shape == committed.shape and (np.abs(drawn - committed) > 0.25).mean() < 1e-5
 
 
+def test_the_readme_gives_the_front_pages_headlines_word_for_word(chapters):
+    """After a deliberate change, paste in what `refold claims --headlines` prints."""
+    readme = (ROOT / "README.md").read_text("utf-8")
+    for paper in ("ORIGAMI", "RecourseNet"):
+        lines = [one.line() for one in headlines(list(chapters.values()), paper)]
+        assert len(lines) >= 3 and [line for line in lines if line not in readme] == []
+
+
 def test_each_headline_claim_is_the_authors_and_says_why(rows):
-    headlines = [claim for claim in all_claims().values() if claim.headline]
-    assert 8 <= len(headlines) <= 14
-    assert all(claim.whose == "authors" and claim.why for claim in headlines)
-    assert sum(row["headline"] for row in rows) == sum(len(claim.headline) for claim in headlines)
+    stated = [claim for claim in all_claims().values() if claim.headline]
+    assert 8 <= len(stated) <= 14
+    assert all(claim.whose == "authors" and claim.why for claim in stated)
+    assert sum(row["headline"] for row in rows) == sum(len(claim.headline) for claim in stated)
 
 
 def test_the_worst_classes_are_each_runs_own(chapters, rows):

@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from refold.project import ROOT
-from refold.reporting.claims import all_claims, ledgers
+from refold.reporting.claims import all_claims
 
 PAGES = re.findall(r"(?:root|file): (\S+)", (ROOT / "_toc.yml").read_text())
 CHAPTERS = [name for name in PAGES if name.startswith("notebooks/") and "tutorial" not in name]
@@ -78,11 +78,11 @@ def text_of(page):
     return html.unescape(page.content()).translate(str.maketrans("‘’“”", "''\"\""))  # noqa: RUF001
 
 
-def test_the_front_page_has_every_finding(page):
+def test_the_front_page_has_every_headline_claim(page):
     page.goto("index.html")
     page.wait_for_url("**/book/index.html")
-    findings = [finding.text for ledger in ledgers().values() for finding in ledger.findings]
-    assert [finding for finding in findings if finding not in text_of(page)] == []
+    statements = [claim.statement for claim in all_claims().values() if claim.headline]
+    assert [statement for statement in statements if statement not in text_of(page)] == []
 
 
 def test_the_ledger_has_every_claim_and_its_numbers_download(page):
@@ -134,8 +134,7 @@ def test_the_first_screen_has_both_papers_and_what_we_found(page, size):
     papers = page.locator(".refold-papers")
     expect(papers).to_be_in_viewport(ratio=1)
     expect(papers.locator("a[href^='https://']")).to_have_count(2)
-    briefs = [finding.in_brief for ledger in ledgers().values() for finding in ledger.findings]
-    assert any(briefs) and all(brief in text_of(page) for brief in briefs)
+    assert papers.inner_text().count("headline claims") == 2
     expect(page.locator("article .verdict")).to_have_count(0)
 
 

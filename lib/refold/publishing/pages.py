@@ -47,8 +47,8 @@ def fill_in(folder: Path, notebooks: dict[str, NotebookNode], settings: Settings
     titled = {name: title(notebooks[name]) for name in catalog.names() if name in notebooks}
     chapters = cache(lambda: [Chapter.stored(catalog.study(name), settings) for name in titled])
     makers: dict[str, Callable[[], str]] = {
-        "origami_findings": lambda: scorecard.findings(chapters(), "ORIGAMI"),
-        "recourse_findings": lambda: scorecard.findings(chapters(), "RecourseNet"),
+        "origami_headlines": lambda: scorecard.headline_list(chapters(), "ORIGAMI"),
+        "recourse_headlines": lambda: scorecard.headline_list(chapters(), "RecourseNet"),
         "origami_in_brief": lambda: scorecard.in_brief(chapters(), "ORIGAMI"),
         "recourse_in_brief": lambda: scorecard.in_brief(chapters(), "RecourseNet"),
         "headline_picture": lambda: scorecard.headline_picture(chapters(), folder),

@@ -68,13 +68,14 @@ def _signs(text: str) -> str:
 
 
 def _character(character: str) -> str:
-    letter, *marks = unicodedata.normalize("NFD", character)
+    decomposed = unicodedata.normalize("NFD", character)
+    letter, mark = decomposed[0], decomposed[1:]
     if character in _SYMBOLS:
         return _SYMBOLS[character]
     if " " <= character <= "~":
         return character
-    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    if letter.isascii() and letter.isalpha() and mark in _ACCENTS:
+        return f"\\{_ACCENTS[mark]}{{{letter}}}"
     return f"(U+{ord(character):04X})"
 
 

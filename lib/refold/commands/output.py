@@ -1,29 +1,18 @@
 """What the commands write: text and CSV on standard output, and files."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from refold.files import UserError, write_problem
-from refold.tables.numerals import is_number
-
-_NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')  # whichever separator a spreadsheet expects
+from refold.tables.cells import as_cell
 
 
 def print_text(text: str) -> None:
     """Print a line. What the output's encoding lacks is written as an escape, such as \\u2264."""
     encoding = sys.stdout.encoding or "utf-8"
     print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
-
-
-def as_cell(value: object) -> str:
-    """Text that a spreadsheet would run as a formula gains a leading apostrophe."""
-    text = str(value)
-    if text.startswith(("=", "+", "-", "@")) and not is_number(text):
-        text = f"'{text}"
-    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
 def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:

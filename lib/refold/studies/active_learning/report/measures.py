@@ -74,7 +74,7 @@ def lead(runs: pd.DataFrame, baseline: pd.DataFrame, score: Score = accuracy) ->
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
-    """A comparison with a run that diverged or collapsed cannot count against a claim."""
+    """A comparison with a run that diverged or collapsed decides no claim."""
     data = DATASETS[setting(frame, "data")]
     return [
         Measurement(

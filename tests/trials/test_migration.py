@@ -4,6 +4,7 @@ import hashlib
 import shutil
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZipFile
 
 import numpy as np
 import pytest
@@ -13,8 +14,10 @@ from cifar_files import PIXELS, write
 from refold.project import RECORDED
 from refold.studies import catalog
 from refold.studies.shared.images import load_images
-from refold.trials import migration, store
+from refold.trials import migration, provenance, store
+from refold.trials.comparison import whole_trial_differences
 from refold.trials.identity import Identity
+from refold.trials.importing import import_results
 from refold.trials.runner import checkpoint_path, recorded, run_trials, stored
 from refold.trials.store import Result
 from refold.trials.trial import Experiment, Trial, trials_of
@@ -74,3 +77,37 @@ def test_a_checkpoint_resumes_with_the_rows_in_the_order_that_it_knew(run, tmp_p
     assert result.metrics["resumed"] == in_file_order == (not fresh)
     assert (result.identity == Identity.of(trial, tmp_path)) == fresh
     assert stored([trial], run) == {trial: result}
+
+
+@pytest.fixture
+def imported(run, monkeypatch):
+    """Import a folder into an empty record, whatever the state of this checkout."""
+    monkeypatch.setattr(provenance, "require_a_clone", lambda: None)
+    monkeypatch.setattr(provenance, "code_state", lambda: {"commit": "abc", "clean": True})
+    monkeypatch.setattr(provenance, "commit_with", lambda code, claimed, revision: claimed)
+
+    def names_in_record(folder):
+        findings = import_results(folder, catalog.chosen(["decisions", "wildfire"]), run)
+        assert {finding.status for finding in findings} == {"ok"}
+        return {path.relative_to(run.recorded_dir) for path in store.result_files(run.recorded_dir)}
+
+    return names_in_record
+
+
+def test_an_import_moves_a_result_to_the_very_file_that_is_recorded(run, imported):
+    for name in imported(KEYED_BY_BYTES):
+        assert (run.recorded_dir / name).read_text() == (RECORDED / name).read_text()
+
+
+@pytest.mark.slow
+def test_a_trial_on_the_providers_file_has_the_records_key(run, imported, real_data, tmp_path):
+    header, *hours = (real_data / "bike_sharing/hour.csv").read_text().replace(" ", "").split()
+    (tmp_path / "bike_sharing").mkdir()
+    with ZipFile(tmp_path / "bike_sharing/bike_sharing.zip", "w") as archive:
+        archive.writestr("hour.csv", "\n".join([header, *reversed(hours)]))
+    trial = catalog.study("decisions").plan("standard")["quantiles"][0]
+    mine = run_trials([trial], replace(run, data_dir=tmp_path))[trial]
+    ours = recorded([trial], RECORDED)[trial]
+    assert whole_trial_differences(trial.experiment, ours.metrics, mine.metrics) == []
+    (name,) = imported(run.results_dir)
+    assert Identity.of(trial, None).path(Path()) == name

@@ -60,7 +60,7 @@ def _requests(path: Path) -> list[tuple[str, str, str]]:
             if not _is_list_of_text(pair) or len(pair) != 2:
                 where = f"{path}, request {number} of {split!r}"
                 raise UserError(f"{where}: it must be a text and an intent, not {pair!r:.60}")
-            rows.append((split, *pair))
+            rows.append((split, pair[0], pair[1]))
     return rows
 
 

@@ -84,6 +84,19 @@ def test_the_probabilities_are_the_posterior_under_the_stated_mix():
     assert told.expected_loss(X, priors=EVEN) == pytest.approx(model.expected_loss(X))
 
 
+@pytest.mark.parametrize("fitted_for", [None, TRAFFIC[::-1]])
+def test_passing_priors_is_exactly_reweighing_an_average_by_hand(fitted_for):
+    X, y = draw(EVEN, 36, seed=29)
+    loss = LOSS if fitted_for is None else stated(fitted_for)
+    model = fit(GaussianNB(), loss, X, y)
+    assert model.choice_ == "weighted average"
+    by_hand = (
+        model.outcome_probabilities(X) * TRAFFIC / (EVEN if fitted_for is None else fitted_for)
+    )
+    by_hand /= by_hand.sum(axis=1, keepdims=True)
+    assert model.outcome_probabilities(X, priors=TRAFFIC) == pytest.approx(by_hand)
+
+
 def test_each_way_to_state_the_mix_gives_the_same():
     X, y = draw(EVEN, 120, seed=0)
     model, counts = fit(GaussianNB(), LOSS, X, y, n_sets=3), pd.Series(18 * TRAFFIC, OUTCOMES)

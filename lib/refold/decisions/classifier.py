@@ -135,9 +135,8 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         seen = pd.unique(loss.columns_of(classes))
         y_seen = pd.Index(seen).get_indexer(columns).clip(min=0)
         unseen = _unseen_probabilities(mass, loss.priors, len(used))
-        training_prior, mix = mass[seen] / mass.sum(), _mix_of(seen, loss.priors)
-        if mix is not None:
-            mix = mix.clip(min=_LEAST_PRIOR)
+        training_prior = mass[seen] / mass.sum()
+        mix = None if loss.priors is None else _mix_of(seen, loss.priors).clip(min=_LEAST_PRIOR)
         matrix, _ = loss.split()
         contenders = loss.matrix[~_ruled_out(matrix[:, seen], matrix @ unseen)][:, seen]
         regret = contenders - contenders.min(axis=0)
@@ -260,7 +259,7 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         matrix, _ = loss.split()
         if loss.priors is None and np.array_equal(loss.matrix, self._loss.matrix):
             # The sets' losses are known, so no array of (rows, outcomes) is needed.
-            of_seen = self._mean(X, lambda x, q: x.set_probabilities(q, None) @ x.set_loss)
+            of_seen = self._mean(X, lambda x, q: x.set_probabilities(q) @ x.set_loss)
             return of_seen * (1 - self._unseen.sum()) + matrix @ self._unseen
         probabilities = self._probabilities(X, loss.priors)
         if matrix.ndim == 3 and len(matrix) != len(probabilities):
@@ -269,10 +268,17 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     def _probabilities(self, X: ArrayLike, priors: Floats | None) -> Floats:
         """Return each outcome's probability. One that training never showed keeps its prior."""
-        mix = _mix_of(self._seen, priors)
-        of_seen = self._mean(X, lambda x, q: x.outcome_probabilities(q, mix))
-        probabilities = np.tile(self._unseen if priors is None else priors, (len(of_seen), 1))
-        seen_share = 1 - self._unseen.sum() if priors is None else priors[self._seen].sum()
+        if priors is None:
+            of_seen = self._mean(
+                X, lambda x, q: x.set_probabilities(q)[:, x.labels] * x.share_of_set
+            )
+            priors, seen_share = self._unseen, 1 - self._unseen.sum()
+        else:
+            mix, seen_share = _mix_of(self._seen, priors), priors[self._seen].sum()
+            of_seen = self._mean(X, Candidate.likelihoods) * mix
+            of_seen[~of_seen.any(axis=1)] = mix  # the model was sure of what the priors rule out
+            of_seen /= of_seen.sum(axis=1, keepdims=True)
+        probabilities = np.tile(priors, (len(of_seen), 1))
         probabilities[:, self._seen] = of_seen * seen_share
         return probabilities
 
@@ -386,10 +392,8 @@ def _unseen_probabilities(mass: np.ndarray, priors: Floats | None, n_rows: int) 
     return is_unseen * 0.5 / (n_rows + 0.5) / max(is_unseen.sum(), 1)
 
 
-def _mix_of(seen: Ints, priors: Floats | None) -> Floats | None:
+def _mix_of(seen: Ints, priors: Floats) -> Floats:
     """Return the priors of the outcomes that training showed, scaled to add up to 1."""
-    if priors is None:
-        return None
     if not priors[seen].any():
         raise ValueError("the priors are 0 for every outcome that training showed")
     return priors[seen] / priors[seen].sum()

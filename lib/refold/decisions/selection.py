@@ -33,29 +33,28 @@ class Candidate:
     set_prior: Floats  # (sets,): each set's share of the training rows
     calibration: Calibration
     share_of_set: Floats  # each outcome's share of its set's probability
+    set_mix: Floats | None = None  # (sets,): each set's share of the mix that the loss states
 
     @property
     def n_sets(self) -> int:
         return len(self.set_prior)
 
-    def set_probabilities(self, q: Floats, mix: Floats | None) -> Floats:
-        """Calibrate the forecasts `q` of the sets, and adapt them to a `mix` of the outcomes.
+    def set_probabilities(self, q: Floats) -> Floats:
+        """Calibrate the forecasts `q` of the sets, and adapt them to any stated mix.
 
-        By Bayes' rule, each set's probability is multiplied by its share of the mix over its share
-        of the training rows. Without a mix, that of the training rows is expected.
+        By Bayes' rule, each set's probability is multiplied by its share of that mix over its share
+        of the training rows.
         """
         calibrated = self.calibration.apply(q, self.set_prior)
-        if mix is None:
+        if self.set_mix is None:
             return calibrated
-        adapted = calibrated * (simplex.sum_by_set(mix, self.labels) / self.set_prior)
-        # A forecast that is certain of sets which the mix rules out says nothing about the others.
-        adapted[~adapted.any(axis=1)] = simplex.sum_by_set(mix, self.labels)
+        adapted = calibrated * (self.set_mix / self.set_prior)
         return adapted / adapted.sum(axis=1, keepdims=True)
 
-    def outcome_probabilities(self, q: Floats, mix: Floats | None) -> Floats:
-        """Return the probability of each outcome, by sharing out those of `set_probabilities`."""
-        shares = self.share_of_set if mix is None else _shares_of_sets(mix, self.labels)
-        return self.set_probabilities(q, mix)[:, self.labels] * shares
+    def likelihoods(self, q: Floats) -> Floats:
+        """Return each outcome's probability over its prior, which other priors can multiply."""
+        expected = self.set_prior if self.set_mix is None else self.set_mix
+        return (self.set_probabilities(q) / expected)[:, self.labels]
 
 
 Tried = tuple[Candidate, Floats]  # a candidate, and its expected regrets on the held-out rows
@@ -147,7 +146,7 @@ class Search:
         if with_best_action and (groups := self.by_best_action()).max() > 0:
             partitions.append(("best_action", groups))
         if sizes := [size for size in sizes if size < len(singletons)]:
-            samples = tried[0][0].set_probabilities(_typical(q, self.held_out.weights), self.mix)
+            samples = tried[0][0].set_probabilities(_typical(q, self.held_out.weights))
             partitions += [("regret", self.find_sets(self, size, samples)) for size in sizes]
         for kind, labels in partitions:
             if not any(np.array_equal(labels, earlier.labels) for earlier, _ in tried):
@@ -201,20 +200,19 @@ class Search:
             for matrix in (self.loss, self.regret)
         )
         prior, held_out = simplex.sum_by_set(self.training_prior, labels), self.held_out
-        if self.mix is not None:  # calibrate under the shares of the sets that the model learnt
-            to_training = prior / simplex.sum_by_set(self.mix, labels)
-            weights = held_out.weights * to_training[labels[self.y[held_out.rows]]]
+        set_mix = None if self.mix is None else simplex.sum_by_set(self.mix, labels)
+        if set_mix is not None:  # calibrate under the shares of the sets that the model learnt
+            weights = held_out.weights * (prior / set_mix)[labels[self.y[held_out.rows]]]
             held_out = replace(held_out, weights=weights / weights.sum())
         calibration = fit_calibration(q, prior, set_regret, held_out, self.trainer.rebalances)
         share_of_set = _shares_of_sets(self.prior, labels)
-        candidate = Candidate(kind, labels, set_loss, prior, calibration, share_of_set)
-        return candidate, candidate.set_probabilities(q, self.mix) @ set_regret
+        candidate = Candidate(kind, labels, set_loss, prior, calibration, share_of_set, set_mix)
+        return candidate, candidate.set_probabilities(q) @ set_regret
 
 
 def _shares_of_sets(prior: Floats, labels: Ints) -> Floats:
-    """Return each outcome's share of its set's probability, or 0 if the set has none."""
-    totals = simplex.sum_by_set(prior, labels)[labels]
-    return prior / np.where(totals > 0, totals, 1)
+    """Return each outcome's share of its set's probability under that prior."""
+    return prior / simplex.sum_by_set(prior, labels)[labels]
 
 
 def regret_sets(search: Search, n_sets: int, samples: Floats) -> Ints:

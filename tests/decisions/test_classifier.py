@@ -279,6 +279,18 @@ def test_a_long_fit_shows_its_progress(monkeypatch, capsys):
     assert "%" in capsys.readouterr().err
 
 
+def test_the_summary_puts_each_set_beside_its_best_action():
+    model = fit(GaussianNB(), WEATHER.iloc[:, ::-1], *separable(WEATHER.columns), n_sets=3)
+    assert model.summary().endswith("  stay in: ice\n  drive: rain\n  walk: cloud, sun")
+
+
+def test_a_fold_that_lacks_an_outcome_keeps_the_others_in_their_places():
+    X, y = separable([0, 1, 2], 60)
+    others = np.flatnonzero(y > 0)
+    model = fit(GaussianNB(), 1 - np.eye(3), X, y, cv=[(others[:20], others[20:])])
+    assert model.cv_results_["cv_loss"][0] == 0
+
+
 def test_a_single_outcome_gives_its_best_action():
     model = fit(LogisticRegression(), WEATHER, np.eye(3), ["ice"] * 3, cv=5)
     assert model.predict(np.eye(3)).tolist() == ["stay in"] * 3

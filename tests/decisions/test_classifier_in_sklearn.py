@@ -222,6 +222,11 @@ def test_a_search_weighs_its_scores_with_or_without_routing(scoring, is_routed):
     assert expected != pytest.approx(-np.mean(losses), abs=0.05)
 
 
+def test_the_scorer_matches_the_columns_of_the_probabilities_by_name():
+    white = DummyClassifier().fit([[0]] * 10, ["white"] * 9 + ["purple"])
+    assert loss_scorer(LOSS)(white, [[0]], ["purple"]) == -9
+
+
 def test_the_scorer_tunes_a_threshold_to_that_of_bayes_and_then_judges_by_it():
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(4_000, 1))

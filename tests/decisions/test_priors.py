@@ -86,7 +86,8 @@ def test_the_probabilities_are_the_posterior_under_the_stated_mix():
 
 @pytest.mark.parametrize("fitted_for", [None, TRAFFIC[::-1]])
 def test_passing_priors_is_exactly_reweighing_an_average_by_hand(fitted_for):
-    X, y = draw(EVEN, 36, seed=29)
+    codes, noise = np.arange(60) % 6, np.random.default_rng(52).normal(size=(60, 6))
+    X, y = 1.5 * np.eye(6)[codes // 2] + noise, OUTCOMES[codes]  # X tells only the best action
     loss = LOSS if fitted_for is None else stated(fitted_for)
     model = fit(GaussianNB(), loss, X, y)
     assert model.choice_ == "weighted average"
@@ -165,6 +166,14 @@ def test_a_model_of_sets_learns_the_stated_mix_within_each_set(is_routed):
     assert model.sets_ == [["refund", "fraud"], ["hours", "balance"]]
     on_money = model.outcome_probabilities([[1], [0]])[:, :2].sum(axis=1)
     assert on_money == pytest.approx([0.8, 0.2])
+
+
+def test_the_rows_own_weights_count_within_each_outcome():
+    y, weights = np.tile(OUTCOMES[:4], 30), np.tile([5.0, 1, 2, 3], 30)
+    X = np.isin(y, ["refund", "hours"])[:, None].astype(float)
+    loss = stated([4, 1, 1, 4], LOSS.iloc[:2, :4])
+    model = FoldedClassifier(DecisionTreeClassifier(), loss, n_sets=2, cv=3).fit(X, y, weights)
+    assert model.outcome_probabilities([[1], [0]])[:, :2].sum(axis=1) == pytest.approx([0.8, 0.2])
 
 
 @pytest.mark.parametrize("n_sets", ["auto", 2])

@@ -1,13 +1,15 @@
 """The average of the candidates and the choice among them, against known answers."""
 
+from unittest.mock import Mock
+
 import numpy as np
 import pytest
 from scipy.stats import sem
 from sklearn.dummy import DummyClassifier
 from sklearn.linear_model import LogisticRegression
-from sklearn.neighbors import KNeighborsClassifier
+from sklearn.tree import DecisionTreeClassifier
 
-from refold import FoldedClassifier, LossTable
+from refold import FoldedClassifier, LossTable, fold
 from refold.decisions.calibration import HeldOut
 from refold.decisions.selection import _average, _choose, _typical
 
@@ -62,20 +64,12 @@ def test_the_typical_forecasts_follow_the_weights_of_the_rows():
     assert _typical(q, weights).mean(axis=0) == pytest.approx([0.9, 0.1])
 
 
-@pytest.mark.parametrize("confused", [[0, 2], [0, 3]])
-def test_regret_sets_join_the_outcomes_that_the_forecasts_cannot_tell_apart(confused):
-    y = np.repeat(range(4), [18, 16, 14, 12])
-    X = np.isin(y, confused)[:, None].astype(float)
-    model = FoldedClassifier(LogisticRegression(C=100), 1 - np.eye(4), n_sets=2, random_state=0)
-    assert confused in model.fit(X, y).sets_
-
-
-def test_regret_sets_weigh_the_outcomes_of_a_set_by_their_priors():
-    # A set acts as its commonest outcome would. So the rare one, 1, must join the one whose action
-    # costs it least, which is 0. With even weights, the set of 0 and 1 would take the action of 1.
-    loss = LossTable(
-        np.array([[0, 2, 9], [1, 0, 9], [9, 3, 0]]), priors=np.array([0.49, 0.02, 0.49])
-    )
-    y = np.arange(60) % 3
-    model = FoldedClassifier(KNeighborsClassifier(), loss, n_sets=2, random_state=0)
-    assert model.fit(np.eye(3)[y], y).sets_ == [[0, 1], [2]]
+def test_regret_sets_are_sought_for_the_forecasts_and_the_priors_of_the_traffic(monkeypatch):
+    monkeypatch.setattr("refold.decisions.selection.fold", spy := Mock(wraps=fold))
+    y, priors = np.arange(60) % 3, np.array([0.6, 0.3, 0.1])
+    X = (y == 2)[:, None].astype(float)  # it cannot tell 0 from 1
+    loss = LossTable(1 - np.eye(3), priors=priors)
+    FoldedClassifier(DecisionTreeClassifier(), loss, n_sets=2, random_state=0).fit(X, y)
+    forecasts, counts = np.unique(spy.call_args.kwargs["samples"], axis=0, return_counts=True)
+    assert forecasts == pytest.approx(np.array([[0, 0, 1], [2 / 3, 1 / 3, 0]]))
+    assert counts.tolist() == [6, 54] and spy.call_args.kwargs["weights"] == pytest.approx(priors)

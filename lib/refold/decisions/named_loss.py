@@ -81,8 +81,8 @@ class NamedLoss:
         """Return this loss with other priors, which are named or else in its given order."""
         columns = self.given_columns
         if isinstance(priors, Mapping | pd.Series):
-            priors = pd.Series(priors)
-            columns = self._each_column_once(priors.index, "priors")
+            by_name = pd.Series(priors)
+            priors, columns = by_name.to_numpy(), self._each_column_once(by_name.index, "priors")
         shares = inputs.as_floats(priors, "priors")
         if shares.shape != columns.shape:
             raise ValueError(

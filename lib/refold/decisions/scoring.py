@@ -35,7 +35,7 @@ class LossScorer(_Scorer):
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A scorer pickled before version 0.3 holds only its two arguments."""
         LossScorer.__init__(self, state["loss"], state["predicts"])
-        vars(self).update(state)
+        self.__dict__.update(state)
 
     def _get_metadata_request(self) -> MetadataRequest:
         """Request the weights under routing, unless `set_score_request` has said otherwise."""

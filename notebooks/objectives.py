@@ -29,6 +29,7 @@ seeds: int = None
 n_outcomes: int = None
 set_counts: list[int] = None
 samples: int = None
+objective: str = None
 
 # %% tags=["hide-input"]
 from refold.reporting.page import Page

@@ -34,7 +34,7 @@ def logits(rows):
 
 def batch(strategy, acquired=POOL.rows[:0], seed=0, **changes):
     rng = np.random.default_rng(seed)
-    return acquisition.next_batch(config(strategy, **changes), POOL, acquired, logits, rng)
+    return acquisition.next_batch(config(strategy, **changes), POOL, acquired, logits, None, rng)
 
 
 @pytest.mark.parametrize(

@@ -2,15 +2,18 @@
 
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
+import torch
 
 import refold
 from refold.datasets import images
 from refold.files import UserError
 from refold.project import ROOT
 from refold.reporting.frames import tidy
-from refold.studies.active_learning import STUDY, report
+from refold.studies.active_learning import STUDY, learner, report
 from refold.studies.active_learning.experiment import run_heads
 from refold.studies.active_learning.report import figures, tables
 from refold.trials.identity import Identity
@@ -19,7 +22,7 @@ from refold.trials.runner import run_trials
 from refold.trials.trial import Context, trials_of
 
 HEADS = STUDY.plan("quick")["heads"][0].config
-EXAMPLE, READING, *_ = re.findall(
+_, EXAMPLE, READING, CORE_SET, *_ = re.findall(
     r"```python\n(.*?)```", (ROOT / "book/guide/own-rule.md").read_text(encoding="utf-8"), re.DOTALL
 )
 
@@ -86,6 +89,41 @@ def test_a_rule_is_given_nothing_of_the_test_split(monkeypatch):
     other = images.LabelledImages(255 - digits.test.pixels, digits.test.labels[::-1])
     monkeypatch.setattr(images, "digits", lambda: replace(digits, test=other))
     assert acquired_by(sensitive) == honest != acquired_by("random")
+
+
+@pytest.mark.parametrize("part", ["heads", "vits"])
+def test_an_embedding_is_the_input_of_the_last_layer(part):
+    config = STUDY.plan("quick")[part][0].config
+    if part == "heads":
+        ensemble, examples = learner.heads_learner(config, 7, 10, 0, "cpu"), torch.randn(5, 7)
+    else:
+        ensemble = learner.vit_learner(config, 10, 0, "cpu")
+        examples = torch.as_tensor(images.digits().test.pixels[:5])
+    embeddings, logits = ensemble.embeddings(examples), ensemble.logits(examples)
+    for member, embedded, expected in zip(ensemble.members, embeddings, logits, strict=True):
+        last = member[-1] if part == "heads" else member.head
+        np.testing.assert_allclose(last(torch.tensor(embedded)).detach(), expected, atol=1e-5)
+
+
+def test_embeddings_are_computed_only_on_request_and_change_no_training(monkeypatch):
+    asking = rule("state.embeddings([0]), state.acquired_embeddings()", "return range(16)")
+    with_embeddings = run_heads(replace(HEADS, strategy=asking), 0, Context())
+    monkeypatch.delattr(learner.Learner, "embeddings")
+    without = run_heads(replace(HEADS, strategy=rule("return range(16)")), 0, Context())
+    assert with_embeddings["final_training_loss"] == without["final_training_loss"]
+
+
+def test_the_guides_core_set_takes_the_farthest_candidate_each_time():
+    points = np.array([1.0, 10, 9, 4, 0, 0]).reshape(1, -1, 1)
+    state = SimpleNamespace(
+        batch_size=5,
+        labels=np.zeros(6),
+        embeddings=lambda positions: points[:, positions],
+        acquired_embeddings=lambda: np.zeros((1, 1, 1)),
+    )
+    core_set = OwnCode("core_set", CORE_SET)
+    assert core_set.function()(state) == [1, 3, 0, 2, 4]
+    assert acquired_by(core_set) != acquired_by("random")
 
 
 def test_a_rule_that_overwrites_its_arrays_harms_nothing():

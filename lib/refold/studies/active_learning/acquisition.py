@@ -16,12 +16,18 @@ from refold.studies.active_learning.own_rule import AcquisitionState, chosen_pos
 from refold.studies.active_learning.task import Pool
 from refold.trials.own_code import OwnCode
 
-Logits = Callable[[Ints], Floats]  # of training images, by row: (members, images, classes)
+Outputs = Callable[[Ints], Floats]  # from rows of the training split to (members, images, values)
 
 
 def next_batch(
-    config: ProtocolConfig, pool: Pool, acquired: Ints, logits: Logits, rng: np.random.Generator
+    config: ProtocolConfig,
+    pool: Pool,
+    acquired: Ints,
+    logits: Outputs,
+    embeddings: Outputs,
+    rng: np.random.Generator,
 ) -> Ints:
+    """Return the rows of the training split that the config's strategy acquires next."""
     free = rng.permutation(pool.rows[~np.isin(pool.rows, acquired)])
 
     def measure_classes() -> tuple[Floats, Floats]:
@@ -39,6 +45,8 @@ def next_batch(
             class_accuracy=accuracy,
             class_counts=counts,
             rng=rng,
+            embeddings=lambda positions: embeddings(free[np.asarray(positions)]),
+            acquired_embeddings=lambda: embeddings(acquired),
         )
         return free[chosen_positions(config.strategy, state)]
     if config.strategy == "random":
@@ -60,7 +68,7 @@ def next_batch(
 
 
 def class_scores(logits: Floats, labels: Ints) -> tuple[Floats, Floats]:
-    """Each member's mean cross-entropy on each class, and the ensemble's accuracy on each.
+    """Return each member's mean cross-entropy and the ensemble's accuracy, for each class.
 
     A class with no image counts as the worst: no accuracy, and the highest loss measured or that
     of a uniform guess, whichever is more.
@@ -78,7 +86,7 @@ def class_scores(logits: Floats, labels: Ints) -> tuple[Floats, Floats]:
 
 
 def origami_ranks(loss: Floats, n_sets: int, objective: str, rng: np.random.Generator) -> Ints:
-    """The place of each class's set, from the highest mean H-entropy to the lowest.
+    """Fold the classes, and return the rank of each one's set: 0 for the highest mean H-entropy.
 
     A class's H-entropy is the loss of the member that does best on it.
     """
@@ -89,19 +97,19 @@ def origami_ranks(loss: Floats, n_sets: int, objective: str, rng: np.random.Gene
 
 
 def worst_ranks(accuracy: Floats, n: int, rng: np.random.Generator) -> Ints:
-    """0 for the n least accurate classes, 1 for the next n, and so on."""
+    """Return each class's rank: 0 for the n least accurate, 1 for the next n, and so on."""
     return _ranks(accuracy, rng) // n
 
 
 def balancing_ranks(labels: Ints, counts: Ints) -> Ints:
-    """How many images of its class would have been acquired before each one."""
+    """Return, for each candidate, how many images of its class would be acquired before it."""
     order, ranks = np.argsort(labels, kind="stable"), counts[labels]
     ranks[order] += np.arange(len(labels)) - np.searchsorted(labels[order], labels[order])
     return ranks
 
 
 def uncertainty(strategy: str, logits: Floats) -> Floats:
-    """One score an image; higher is less certain."""
+    """Return each image's score under that strategy. A higher score means less certainty."""
     if strategy == "bald":
         # A member carries only its share of the summed logits, so it is scaled up to stand alone.
         p = softmax(logits * len(logits), axis=2)
@@ -114,5 +122,5 @@ def uncertainty(strategy: str, logits: Floats) -> Floats:
 
 
 def _ranks(values: Floats, rng: np.random.Generator) -> Ints:
-    """0 for the lowest value, 1 for the next, and so on. Ties break at random."""
+    """Return each value's rank, which is 0 for the lowest. Ties break at random."""
     return np.lexsort((rng.random(len(values)), values)).argsort()

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import SupportsFloat
+from typing import Any, SupportsFloat
 
 import numpy as np
 import torch
@@ -18,6 +18,7 @@ from refold.studies.shared.features import resized
 # Torch's 2**16 is meant to overflow and skip the first steps, and our first epochs have only a few.
 _INITIAL_LOSS_SCALE = 2.0**12
 _LARGEST_LOGIT = 1e30  # sums of larger ones may overflow float32
+_Output = Callable[[nn.Module, Tensor], Tensor]  # what to compute from a member and its inputs
 
 
 class Diverged(Exception):
@@ -35,14 +36,17 @@ class Learner:
     passes: int = 1  # a step adds up the gradients of so many parts of its batch
     scoring_batch: int = 1024
 
-    def forward(self, inputs: Tensor) -> Tensor:
-        """The logits, as (members, images, classes)."""
+    def forward(self, inputs: Tensor, output: _Output = nn.Module.__call__) -> Tensor:
+        """Return each member's logits, or its other `output`, as (members, images, values)."""
         is_half = self.precision != torch.float32
         with torch.autocast(inputs.device.type, self.precision if is_half else None, is_half):
-            return torch.stack([member(inputs) for member in self.members]).float()
+            return torch.stack([output(member, inputs) for member in self.members]).float()
 
     def step(self, inputs: Tensor, labels: Tensor) -> Tensor:
-        """No layer mixes images or drops out, so `passes` changes only the rounding."""
+        """Take one optimiser step on the batch, and return its mean loss.
+
+        No layer mixes images or drops out, so `passes` changes only the rounding.
+        """
         self.optimiser.zero_grad()
         losses = []
         for part, targets in zip(inputs.chunk(self.passes), labels.chunk(self.passes), strict=True):
@@ -57,23 +61,35 @@ class Learner:
     def batches(
         self, examples: Tensor, labels: Ints, order: Ints, rng: np.random.Generator
     ) -> Iterator[tuple[Tensor, Tensor]]:
-        """The examples and labels of each row of `order`. None is copied from the host, so a GPU
-        never waits for Python."""
+        """Yield the examples and labels of each row of `order`.
+
+        No batch is copied from the host, so a GPU never waits for Python.
+        """
         if self.augments:
             batches = augmented_batches(examples, order, rng)
         else:
             batches = plain_batches(examples, order)
         return zip(batches, torch.from_numpy(labels[order]).to(examples.device), strict=True)
 
-    @torch.no_grad()
     def logits(self, examples: Tensor) -> Floats:
+        """Return each member's logits for the examples, as (members, images, classes)."""
+        return self._evaluate(examples, nn.Module.__call__)
+
+    def embeddings(self, examples: Tensor) -> Floats:
+        """Return the input of each member's last linear layer, as (members, images, features)."""
+        return self._evaluate(examples, _embedding)
+
+    @torch.no_grad()
+    def _evaluate(self, examples: Tensor, output: _Output) -> Floats:
         self.members.eval()
-        batches = [self.forward(self.prepare(x)) for x in examples.split(self.scoring_batch)]
+        batches = [
+            self.forward(self.prepare(x), output) for x in examples.split(self.scoring_batch)
+        ]
         self.members.train()
-        logits = torch.cat(batches, dim=1).cpu().numpy()
-        if not (np.abs(logits) < _LARGEST_LOGIT).all():
+        outputs = torch.cat(batches, dim=1).cpu().numpy()
+        if not (np.abs(outputs) < _LARGEST_LOGIT).all():
             raise Diverged
-        return logits
+        return outputs
 
     def require_finite(self, losses: Iterable[SupportsFloat]) -> None:
         weights = torch.stack([tensor.isfinite().all() for tensor in self.members.parameters()])
@@ -81,8 +97,15 @@ class Learner:
             raise Diverged
 
 
+def _embedding(member: Any, inputs: Tensor) -> Tensor:
+    """Run a head or one of timm's ViTs on the inputs, and stop before its last linear layer."""
+    if isinstance(member, nn.Sequential):
+        return member[:-1](inputs)
+    return member.forward_head(member.forward_features(inputs), pre_logits=True)
+
+
 def learning_rate(config: ProtocolConfig, epoch: int) -> float:
-    """A linear warm-up, then a cosine that reaches the least rate in the last epoch."""
+    """Return the epoch's learning rate: a linear warm-up, then a cosine down to the least rate."""
     peak = round(config.warm_up * config.epochs)
     if epoch < peak:
         height = epoch / peak
@@ -92,7 +115,7 @@ def learning_rate(config: ProtocolConfig, epoch: int) -> float:
 
 
 def precision_on(device: str) -> torch.dtype:
-    """Cards have bfloat16 from compute capability 8 (Ampere).
+    """Return the type to compute in. Cards have bfloat16 from compute capability 8 (Ampere).
 
     `torch.cuda.is_bf16_supported()` will not do: it says yes to a card that only emulates it.
     """
@@ -102,7 +125,7 @@ def precision_on(device: str) -> torch.dtype:
 
 
 def vit_member(config: ViTConfig, n_classes: int) -> nn.Module:
-    """timm's attention calls torch's fused `scaled_dot_product_attention`."""
+    """Return an untrained ViT, whose attention is torch's fused `scaled_dot_product_attention`."""
     import timm
 
     return timm.create_model(
@@ -147,7 +170,7 @@ def heads_learner(
 def _learner(
     config: ProtocolConfig, member: Callable[[], nn.Module], seed: int, device: str
 ) -> Learner:
-    """The weights are drawn on the CPU, so every device starts from the same ones."""
+    """Return a new ensemble. Its weights are drawn on the CPU, so every device starts alike."""
     torch.manual_seed(seed)
     members = nn.ModuleList(member() for _ in range(config.members)).to(device)
     optimiser = torch.optim.AdamW(members.parameters(), learning_rate(config, 0), fused=True)

@@ -1,6 +1,5 @@
 """A reader's own acquisition rule: what it is given, and the checks on what it returns."""
 
-import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,6 +9,7 @@ from numpy.typing import ArrayLike
 from refold.files import UserError
 from refold.folding.inputs import Floats, Ints
 from refold.studies.active_learning.learner import Diverged
+from refold.studies.shared.own_call import call_own
 from refold.trials.own_code import OwnCode
 
 
@@ -28,22 +28,14 @@ class AcquisitionState:
     class_accuracy: Floats  # (classes,), as worst-1 ranks them
     class_counts: Ints  # (classes,): the images acquired so far
     rng: np.random.Generator  # seeded by the trial's seed and the epoch
+    embeddings: Callable[[ArrayLike], Floats]  # from n positions to (members, n, features)
+    acquired_embeddings: Callable[[], Floats]  # (members, acquired images, features)
 
 
 def chosen_positions(rule: OwnCode, state: AcquisitionState) -> Ints:
-    function, n_candidates = rule.function(), len(state.labels)
-    try:
-        returned = function(state)
-    except Diverged:
-        raise
-    except (Exception, SystemExit) as error:  # it is the reader's code, and may raise anything
-        rule_globals = getattr(function, "__globals__", None)
-        stack = traceback.walk_tb(error.__traceback__)
-        lines = [line for frame, line in stack if frame.f_globals is rule_globals]
-        where = f" at line {lines[-1]}" if lines else ""
-        raise UserError(
-            f"your rule {rule.name} raised {type(error).__name__}{where}: {error}"
-        ) from None
+    """Call the rule on the state, and return the positions that it chose, once they are checked."""
+    returned = call_own(rule, "rule", state, let_through=(Diverged,))
+    n_candidates = len(state.labels)
     if fault := _fault(returned, state.batch_size, n_candidates):
         raise UserError(
             f"your rule {rule.name} must return the positions of {state.batch_size} different "
@@ -53,6 +45,7 @@ def chosen_positions(rule: OwnCode, state: AcquisitionState) -> Ints:
 
 
 def _fault(returned: object, batch_size: int, n_candidates: int) -> str | None:
+    """Return what is wrong with the value that a rule returned, or None if nothing is."""
     try:
         positions = np.asarray(returned)
     except (ValueError, TypeError, RuntimeError):  # ragged, or a tensor that NumPy cannot read

@@ -31,7 +31,10 @@ def run(
     examples: Tensor,
     test: tuple[Tensor, Ints],
 ) -> Metrics:
-    """`examples` is the training split, and `test` the test split with its labels."""
+    """Train the learner while it acquires images from the pool, and return the trial's metrics.
+
+    `examples` is the training split, and `test` is the test split with its labels.
+    """
     held_out = examples[pool.held_out], pool.labels[pool.held_out]
     scored, scored_labels = test if config.scored_on == "test" else held_out
     resumed = context.checkpoint and checkpoint.restore(context.checkpoint, learner)
@@ -95,7 +98,12 @@ def train_epoch(
         saver.before("acquisition", _in_steps(config, len(pool.held_out)))
         acquired = np.array(progress.acquired)
         progress.acquired += acquisition.next_batch(
-            config, pool, acquired, lambda rows: learner.logits(examples[rows]), choosing
+            config,
+            pool,
+            acquired,
+            lambda rows: learner.logits(examples[rows]),
+            lambda rows: learner.embeddings(examples[rows]),
+            choosing,
         ).tolist()
 
     for group in learner.optimiser.param_groups:
@@ -111,7 +119,7 @@ def train_epoch(
 
 
 def _results(config: ProtocolConfig, pool: Pool, progress: Progress) -> Metrics:
-    """From the epoch in which a run diverged, it scores as guessing would."""
+    """Return the run's curves and counts. Once a run has diverged, it scores as guessing would."""
     classes, labelled = pool.labels[progress.acquired], _labels_by_epoch(config, pool)
     at_scorings = labelled[_scoring_epochs(config) - 1]
     chance = 1 / pool.n_classes
@@ -143,5 +151,5 @@ def _scoring_epochs(config: ProtocolConfig) -> Ints:
 
 
 def _in_steps(config: ProtocolConfig, images: int) -> float:
-    """The cost of scoring so many images. Training on one costs as much as scoring three."""
+    """Return the cost of scoring the images in training steps, at a third of training on them."""
     return images / (3 * config.batch_size)

@@ -10,6 +10,7 @@ from refold.studies.objectives import checks
 from refold.studies.objectives.experiment import EXPERIMENT, QualityConfig
 from refold.studies.shared.timing import config as timing
 from refold.trials.config import Config, given
+from refold.trials.own_code import OwnCode
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Profile, Trial, over_seeds
 
@@ -24,6 +25,7 @@ class Parameters(Config):
     n_outcomes: PositiveInt | None = None
     set_counts: tuple[PositiveInt, ...] | None = None
     samples: PositiveInt | None = None  # forecasts that a method may see
+    objective: str | None = None  # your own objective, as FILE.py:FUNCTION
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
@@ -37,6 +39,9 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
         (3,) if quick else (3, 5, 8), (0.005, 0.05, 1.0), ("uniform", "heavy_tailed")
     )
     large = [replace(QualityConfig(*case), **size) for case in cases]
+    if chosen.objective is not None:
+        own = OwnCode.read(chosen.objective)
+        large += [replace(config, objective=own) for config in large]
     small = replace(_EXHAUSTIVE, matrices=2 if quick else 8)
     exhaustive = [replace(small, n_outcomes=n) for n in ((6,) if quick else (6, 8, 10))]
     shapes = ((2, 5), (3, 6), (5, 8))

@@ -6,10 +6,18 @@ import pandas as pd
 from refold.folding.tree import FoldTree
 from refold.reporting import style
 from refold.reporting.frames import estimates, parts, setting, values, where
-from refold.reporting.statistics import Interval, geometric_interval, interval, log_slopes
+from refold.reporting.own_method import Difference
+from refold.reporting.statistics import (
+    Interval,
+    difference,
+    geometric_interval,
+    interval,
+    log_slopes,
+)
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text
 from refold.reporting.verdicts import Measurement
+from refold.trials.own_code import own_name
 
 _CASE = ["seed", "n_actions", "n_outcomes", "concentration", "losses"]
 _AXES = {"outcomes": "outcomes C", "actions": "actions A"}
@@ -30,6 +38,26 @@ def evidence(frame: pd.DataFrame) -> list[Measurement]:
     return [
         Measurement(f"folding.{claim}", "generated", "random losses", measured)
         for claim, measured in found.items()
+    ]
+
+
+def own_method(frame: pd.DataFrame) -> list[Difference]:
+    """Return the regret and the gap of the reader's objective minus those of each other method."""
+    rows = frame.query("part == 'quality'")
+    measures = {"regret (one set = 1)": _shares(rows), "gap (our lowest = 1)": _gaps(rows)}
+    return [
+        Difference(
+            style.name(own),
+            style.name(baseline),
+            "generated losses",
+            measure,
+            "lower",
+            difference(scores[own], scores[baseline]),
+        )
+        for measure, scores in measures.items()
+        for own in filter(own_name, scores)
+        for baseline in scores
+        if baseline != own
     ]
 
 
@@ -64,9 +92,10 @@ def _shares(rows: pd.DataFrame) -> dict[str, Interval]:
 
 
 def _gaps(rows: pd.DataFrame) -> dict[str, Interval]:
-    """Each method's gap, over the lowest that any has in the same case."""
+    """Return each method's gap, divided by the lowest that any of ours has in the same case."""
     gaps = _scores(rows, "gap")
-    return {str(method): _geometric(gap / gaps.min(axis=1)) for method, gap in gaps.items()}
+    lowest = gaps[[method for method in gaps if not own_name(str(method))]].min(axis=1)
+    return {str(method): _geometric(gap / lowest) for method, gap in gaps.items()}
 
 
 def _against_clustering(rows: pd.DataFrame) -> Interval:

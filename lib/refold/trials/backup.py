@@ -33,7 +33,7 @@ def backed_up(out: Path, folder: Path) -> Iterator[None]:
     finally:
         ended.set()
         watcher.join()
-        for _ in _BACKUPS:  # both, so that no finished trial's checkpoint keeps its space
+        for _ in _BACKUPS:  # twice, so that neither backup keeps a finished trial's checkpoint
             save(out, folder)
 
 

@@ -1,4 +1,4 @@
-"""The results that a rerun is held to: the record or, where there is none, the user's first run.
+"""The results that a rerun is compared with: the recorded ones, or else the user's first run.
 
 A rerun replaces the user's stored results, so their first run is kept in a folder of its own.
 """
@@ -20,7 +20,7 @@ def folder(settings: Settings) -> Path:
 
 
 def find(trials: list[Trial], settings: Settings) -> Results:
-    """Return the baselines that these trials have. The record counts on any copy of the data."""
+    """Return the baselines of these trials. A recorded result counts on any copy of the data."""
     found = recorded(trials, settings.recorded_dir)
     return found | stored([t for t in trials if t not in found], _for_baselines(settings))
 

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from distributed import Client, Future
 
 _ONE_AT_A_TIME = threading.Lock()  # trials use torch's process-wide generator and thread count
-_SECONDS_BETWEEN_COUNTS = 1.0  # of the workers
+_SECONDS_BETWEEN_COUNTS = 1.0  # how often the number of workers is checked
 
 
 def run_on_cluster(trials: list[Trial], settings: Settings) -> Iterator[tuple[Trial, Outcome]]:
@@ -61,7 +61,10 @@ def run_on_cluster(trials: list[Trial], settings: Settings) -> Iterator[tuple[Tr
 def _outcomes(
     client: "Client", trials: list[Trial], settings: Settings
 ) -> Iterator[tuple[Trial, Outcome]]:
-    """A trial is sent only when a worker is free, since Dask's own queues keep no strict order."""
+    """Yield each trial's outcome as it ends, or stop at the deadline.
+
+    A trial is sent only when a worker is free, since Dask's own queues keep no strict order.
+    """
     waiting = deque(sorted(trials, key=lambda trial: trial.experiment.timed))
     running: dict[Future, Trial] = {}
     ended: SimpleQueue[Future] = SimpleQueue()
@@ -82,7 +85,7 @@ def _outcomes(
         except Empty:
             continue
         trial, outcome = running.pop(future), _outcome(future)
-        if outcome is None:  # it saw that the time is nearly up
+        if outcome is None:  # the trial paused because the time is nearly up
             waiting.clear()
         else:
             yield trial, outcome
@@ -111,7 +114,10 @@ def _outcome(future: "Future") -> Outcome:
 def _on_worker(
     trial: Trial, context: Context, checksums: dict[str, str | None], code: str, require_card: bool
 ) -> Outcome:
-    """A worker reads its own REFOLD_DATA, if it has one. Its code and data must be the caller's."""
+    """Run a trial on a worker, and return its outcome.
+
+    The worker reads its own REFOLD_DATA, if it has one. Its code and data must be the caller's.
+    """
     from distributed import get_worker
 
     worker = get_worker()
@@ -133,7 +139,7 @@ def _on_worker(
 
 @contextmanager
 def claimed(device: str, require_card: bool = False) -> Iterator[str]:
-    """The CPU, or the first working GPU that no other worker on this machine is using."""
+    """Yield "cpu", or lock and yield the first working GPU that no other local worker is using."""
     if available_device(device, require_card=require_card) == "cpu":
         yield "cpu"
         return

@@ -11,12 +11,12 @@ PREFIX_TOLERANCE = 0.05  # relative, for the first epochs of a real training run
 TRAINING_TOLERANCE = 0.01  # on a metric's mean error, at the end of a tiny training run
 NEGLIGIBLE = 1e-9
 
-# From a metric's name, recorded values and new values, to whether they agree.
+# A function of a metric's name, recorded values and new values, that says whether they agree.
 Agreement = Callable[[str, np.ndarray, np.ndarray], bool]
 
 
 def differences(recorded: Metrics, rerun: Metrics) -> list[str]:
-    """Compare value by value. The rerun may have stopped early, and so lack some metrics."""
+    """Return a line for each metric that differs. The rerun may stop early and lack some."""
     return _differences(recorded, rerun, _agree_one_by_one)
 
 
@@ -38,7 +38,7 @@ def _is_finite(values: np.ndarray) -> bool:
 def whole_trial_differences(
     experiment: Experiment, recorded: Metrics, rerun: Metrics, tolerance: float = TRAINING_TOLERANCE
 ) -> list[str]:
-    """Compare a tiny trial that ran to its end.
+    """Return a line for each metric that differs or is lost in a tiny trial that ran to its end.
 
     In training, rounding can flip a few predictions. So there a metric's mean error may reach
     `tolerance`, which is relative for values above 1.

@@ -17,28 +17,31 @@ annotations_of: Callable[[type], dict[str, Any]] = cache(
 
 @dataclass(frozen=True)
 class Config:
-    """A field added later needs a default under which the results stay as they were. Stored
-    trials that lack the field are then taken to have run with that default."""
+    """The frozen, checked hyperparameters of an experiment.
+
+    A field added later needs a default under which the results stay as they were. Stored trials
+    that lack the field are then taken to have run with that default.
+    """
 
     def __post_init__(self) -> None:
         for name, annotation in annotations_of(type(self)).items():
             object.__setattr__(self, name, checked(name, getattr(self, name), annotation))
 
     def data_id(self) -> str:
-        """The data set's id, for the `data` column of the results."""
+        """Return the data set's id, for the `data` column of the results."""
         return "generated"
 
     def sources(self) -> tuple[str, ...]:
-        """The names, in data/sources, of the files that a trial reads."""
+        """Return the names, in data/sources, of the data that a trial reads."""
         return ()
 
     def objectives(self) -> tuple[str, ...]:
-        """The folding objectives that a trial uses. Revising one makes the trial stale."""
+        """Return the folding objectives that a trial uses. Revising one makes the trial stale."""
         return ()
 
 
 def checked(name: str, value: Any, annotation: Any) -> Any:
-    """`value` as the annotated type, or a UserError.
+    """Return `value` converted to the annotated type, or raise a UserError that names it.
 
     It is judged as JSON, so a list may stand for a tuple and 1 for 1.0, but "1" not for 1.
     """
@@ -60,5 +63,5 @@ def _adapter(annotation: Any) -> TypeAdapter:
 
 
 def given(**values: Any) -> dict[str, Any]:
-    """The parameters that were set. None leaves one to the profile."""
+    """Return the arguments that are not None. None leaves a parameter to the profile."""
     return {name: value for name, value in values.items() if value is not None}

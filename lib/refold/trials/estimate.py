@@ -40,7 +40,7 @@ class Progress:
 
     def finish(self, trial: Trial, seconds: float | None) -> None:
         """Count a trial as done. `seconds` is its duration, or None if it gave no result."""
-        if trial in self.left:  # it is not, if another run took its result away meanwhile
+        if trial in self.left:  # it may be absent, if another run removed its result meanwhile
             self.left.remove(trial)
         if seconds is not None:
             self._finished[trial.experiment.name].append(seconds)
@@ -77,7 +77,7 @@ class Progress:
 
 
 def _rates(experiment: Experiment, settings: Settings, device: str) -> dict[str, float]:
-    """Return the median seconds an epoch for each kind of work, on that kind of device.
+    """Return the median seconds per epoch for each kind of work, on that kind of device.
 
     The user's own durations replace the recorded ones.
     """

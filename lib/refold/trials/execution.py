@@ -24,13 +24,15 @@ from refold.project import install_command
 from refold.trials import provenance
 from refold.trials.trial import Context, Deferred, Metrics, OutOfTime, Trial, as_stored
 
-# The metrics and their provenance; or why the trial failed; or None, if its time ran out.
+# A trial ends with its metrics and provenance, an error message, or None if its time ran out.
 Outcome = tuple[Metrics, dict[str, Any]] | str | None
 Job = tuple[Trial, Context]
 
 
 def attempt(trial: Trial, context: Context) -> Outcome:
-    """On one thread, so that the result does not depend on the number of cores.
+    """Run a trial and return its outcome.
+
+    It runs on one thread, so that the result does not depend on the number of cores.
 
     A trial that resumed from a checkpoint reports its earlier time as `timings.earlier_seconds`.
     """
@@ -65,7 +67,7 @@ def with_provenance(outcome: Outcome, more: dict[str, Any]) -> Outcome:
 
 
 def local_workers(device: str) -> int:
-    """A GPU takes one trial at a time."""
+    """Return how many trials run at once: one per core on the CPU, and one on a GPU."""
     return cpu_count() if device == "cpu" else 1
 
 
@@ -97,7 +99,9 @@ def _to_the_end(jobs: list[Job], workers: int) -> Iterator[tuple[int, Outcome]]:
 
 
 def _until_the_deadline(jobs: list[Job], workers: int) -> Iterator[tuple[int, Outcome]]:
-    """In other processes even for one worker, so that any trial can be stopped on time.
+    """Yield each job's index and outcome, until the deadline.
+
+    Even one worker is a separate process, so that any trial can be stopped on time.
 
     Once a trial has paused at its checkpoint, no other starts.
     """
@@ -127,7 +131,7 @@ def _numbered(parent: int, k: int, trial: Trial, context: Context) -> tuple[int,
 
 @cache
 def _exit_with(parent: int) -> None:
-    """End this worker once its parent has gone, which after `kill -9` cannot stop it."""
+    """Make this worker exit when its parent dies, since a killed parent cannot stop it."""
 
     def watch() -> None:
         while os.getppid() == parent:

@@ -17,7 +17,7 @@ from refold.trials.trial import Trial
 
 OBJECT_LISTS = DATA / "objects"
 
-# An identity names a list of objects, or an objective, only once it has left this revision.
+# An identity includes the revision of an object list or an objective only if it differs from these.
 _ORIGINAL_REVISIONS = {
     "objects/ham10000": "44632e205796d020",
     "objects/modelnet10": "87511530f9977c12",
@@ -51,13 +51,13 @@ class Identity:
         return folder / self.experiment / f"{self.key}.json"
 
     def with_new_fields(self, config: type[Config]) -> "Identity":
-        """With the default of each field that the config has gained since this was stored."""
+        """Return this identity, with the default of each config field that it lacks."""
         defaults = {f.name: f.default for f in fields(config) if f.default is not MISSING}
         return replace(self, config=to_jsonable_python(defaults) | self.config)
 
 
 def _changed_inputs(config: Config) -> dict[str, str]:
-    """The lists of objects and the objectives that a trial uses, if they have been revised."""
+    """Return the revision of each object list and objective of a trial that has been revised."""
     revisions = {
         f"objects/{path.stem}": digest(sorted(path.read_text(encoding="utf-8").split()))[:16]
         for path in (sorted(OBJECT_LISTS.glob("*.txt")) if config.sources() else ())

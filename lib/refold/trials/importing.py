@@ -115,7 +115,7 @@ def _files_in(source: Path) -> Iterator[tuple[Path, Path]]:
 
 @dataclass(frozen=True)
 class Record:
-    """What the repository plans and holds, against which a new result is checked."""
+    """The repository's planned trials and recorded results, for checking a new result."""
 
     planned: dict[Trial, Identity]
     results: dict[Experiment, list[Result]]  # the recorded ones, with those of the tiny trials
@@ -164,7 +164,7 @@ class Record:
             raise UserError(f"it is not laid out as a result is: {error!r:.100}") from None
 
     def _planned(self, result: Result) -> tuple[Trial, Result]:
-        """Return the planned trial that a result is of, and the result under the record's key."""
+        """Return a result's planned trial, and the result under the record's key."""
         identity = result.identity
         reason = "no chapter has this trial at its default parameters"
         for trial, wanted in self.planned.items():

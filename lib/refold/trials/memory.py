@@ -6,15 +6,17 @@ from pathlib import Path
 
 
 def peak_bytes() -> int | None:
-    """This process's peak resident size, interpreter included. Known on Linux alone."""
+    """Return this process's peak resident size, interpreter included, or None except on Linux."""
     status = Path("/proc/self/status")
     lines = status.read_text().splitlines() if status.exists() else []
     return next((1024 * int(line.split()[1]) for line in lines if line.startswith("VmHWM")), None)
 
 
 def peaks_after(*steps: str) -> list[int]:
-    """The peak after each piece of code, or 0 if it is unknown. A peak never falls, so they run in
-    a new process."""
+    """Run pieces of Python code in turn, and return the peak bytes after each, or 0 if unknown.
+
+    They run in a new process, because a process's peak never falls.
+    """
     if peak_bytes() is None:
         return [0] * len(steps)
     report = "from refold.trials.memory import peak_bytes; print('peak', peak_bytes())"

@@ -1,6 +1,7 @@
-"""Open the trials and checkpoints that were keyed by the bytes of their data files.
+"""Open stored trials and checkpoints whose keys hash their data files' bytes, not the content.
 
-Refold 0.2.0 and earlier stored them so. They count as long as the data folder holds those files.
+Files from Refold 0.2.0 and earlier have such keys. They are valid while the data folder holds the
+same data files.
 """
 
 from dataclasses import replace
@@ -21,10 +22,10 @@ def identity_by_bytes(trial: Trial, data_dir: Path | None) -> Identity:
 
 
 def keyed_by_content(result: Result, trial: Trial) -> Result:
-    """Return a result that was run on the record's own files under the checksum of their content.
+    """Return a result under its content-based key, if it was run on the record's own files.
 
-    Any other result is returned as it is. One on a user's own files read them in their own order,
-    so it goes on counting as a result on another copy of the data.
+    Any other result is returned as it is. A run on a user's own files read the rows in those files'
+    order, so it still counts as a result on another copy of the data.
     """
     if result.identity.with_new_fields(trial.experiment.config) != identity_by_bytes(trial, None):
         return result

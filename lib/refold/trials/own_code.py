@@ -16,15 +16,18 @@ _PREFIX = "own:"  # so that a reader's method never has the id of one of ours
 
 @dataclass(frozen=True)
 class OwnCode:
-    """It holds the file's text, so a trial's key changes with any edit, and a cluster's workers
-    need no copy. Other files that it imports are not covered."""
+    """A reader's function, held as its name and the text of its file.
+
+    So a trial's key changes with any edit, and a cluster's workers need no copy of the file. Other
+    files that it imports are not covered.
+    """
 
     name: str
     source: str
 
     @classmethod
     def read(cls, address: str) -> "OwnCode":
-        """`address` is FILE.py:FUNCTION."""
+        """Load the function that `address` names, in the form FILE.py:FUNCTION."""
         file, _, name = address.rpartition(":")
         if not file or not name.isidentifier():
             raise UserError(f"name your function as FILE.py:FUNCTION, not as {address!r}")
@@ -39,7 +42,7 @@ class OwnCode:
 
     @property
     def method(self) -> str:
-        """Its id in the results."""
+        """Return the id that labels this function in the `method` column of the results."""
         return _PREFIX + self.name
 
     def function(self) -> Callable[..., Any]:
@@ -52,7 +55,7 @@ def runs_own_code(trial: Trial) -> bool:
 
 
 def own_name(method: str) -> str | None:
-    """The function's name, if the id is that of a reader's method."""
+    """Return the function's name if `method` is the id of a reader's method, or else None."""
     return method.removeprefix(_PREFIX) if method.startswith(_PREFIX) else None
 
 

@@ -1,4 +1,4 @@
-"""The `-p NAME VALUE` pairs of a command, as each chosen study's values."""
+"""Parse a command's `-p NAME VALUE` pairs, and hand each to the studies that take it."""
 
 import json
 import re
@@ -27,7 +27,7 @@ _NUMBER = re.compile(
 
 
 def split_words(words: list[str]) -> tuple[list[str], dict[str, str]]:
-    """The chapters and the parameters among a command's words."""
+    """Split a command's arguments into chapter names and `-p NAME VALUE` pairs."""
     chapters, parameters, rest = [], {}, list(words)
     while rest:
         word = rest.pop(0)
@@ -44,8 +44,11 @@ def split_words(words: list[str]) -> tuple[list[str], dict[str, str]]:
 
 
 def assign(given: dict[str, str], studies: Sequence[Study]) -> dict[str, dict[str, Any]]:
-    """Each study's values. A name goes to the studies that declare it as a parameter or, if none
-    does, to those with a config field of that name."""
+    """Return the parsed parameter values of each study, by the study's name.
+
+    A parameter goes to the studies that declare it or, if none does, to those with a config field
+    of that name.
+    """
     values: dict[str, dict[str, Any]] = {study.name: {} for study in studies}
     for name, text in given.items():
         if name in SHARED:
@@ -85,6 +88,6 @@ def _parsed(name: str, text: str, annotation: Any) -> Any:
 
 
 def _json_number(match: re.Match[str]) -> str:
-    """Spell a number as JSON. A whole one, such as 1e3, is then fit for a count too."""
+    """Spell a number as JSON. A whole one, such as 1e3, becomes an integer to suit a count."""
     number = float(match[0])
     return json.dumps(int(number) if number.is_integer() and abs(number) < 2**53 else number)

@@ -32,7 +32,7 @@ _CODE_SUFFIXES = (".py", ".json")
 
 
 def code_state() -> dict[str, Any]:
-    """The commit, and whether all but the recorded results is as committed: None if unknown."""
+    """Return the commit, and whether all but the recorded results match it (None if unknown)."""
     if INSTALLED:
         commit = install_record().get("vcs_info", {}).get("commit_id")
         return {"commit": commit, "clean": commit is not None}
@@ -56,7 +56,7 @@ def _archived_commit() -> str | None:
 
 @cache
 def code_digest() -> str:
-    """Tells whether two copies of the library hold the same code."""
+    """Return a hash of the library's code, which shows whether two copies are the same."""
     names = (PurePosixPath(path.relative_to(PACKAGE)) for path in PACKAGE.rglob("*"))
     return digest({str(name): _blob_id(PACKAGE / name) for name in names if _is_code(name)})
 
@@ -85,7 +85,7 @@ def _is_code(name: PurePosixPath) -> bool:
 
 
 def _blob_id(path: Path) -> str:
-    """The name that git gives the file's content."""
+    """Return the hash that git gives the file's content."""
     content = path.read_text(encoding="utf-8").encode()  # with git's line ends on any system
     return hashlib.sha1(b"blob %d\0%s" % (len(content), content)).hexdigest()
 

@@ -199,8 +199,8 @@ def _checkpoints(
 def identity_to_run(trial: Trial, settings: Settings) -> Identity:
     """Return the identity under which a trial runs now.
 
-    A checkpoint that is keyed by its files' bytes names rows in the order of those files. Its
-    trial therefore finishes in that order, and under that key.
+    A checkpoint that is keyed by its data files' bytes numbers the rows in the order of those
+    files. Its trial therefore finishes in that order, and under that key.
     """
     identity = Identity.of(trial, settings.data_dir)
     has_begun = checkpoint_path(identity, settings).exists()

@@ -38,7 +38,7 @@ class Settings:
 
     @property
     def requires_card(self) -> bool:
-        """Whether a card that torch cannot use stops the run, since a CPU would take weeks."""
+        """Return whether an unusable GPU stops the run, because a CPU would take weeks."""
         return self.profile == "paper"
 
     @cached_property

@@ -1,4 +1,4 @@
-"""Trial results as small JSON files, one a trial, named by a key that covers all its inputs."""
+"""Trial results as small JSON files, one per trial, named by a hash of all the trial's inputs."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -71,7 +71,7 @@ def read(path: Path, origin: str) -> Result:
 
 
 def find(wanted: Mapping[Trial, Identity], folder: Path, origin: str) -> dict[Trial, Result]:
-    """The results that `folder` holds of those trials."""
+    """Return the results that `folder` holds for the wanted trials."""
     keys = {identity.key for identity in wanted.values()}
     found: dict[str, Result] = {}
     for experiment in {trial.experiment for trial in wanted}:
@@ -82,8 +82,11 @@ def find(wanted: Mapping[Trial, Identity], folder: Path, origin: str) -> dict[Tr
 def _by_present_key(
     experiment: Experiment, folder: Path, origin: str, wanted: Collection[str]
 ) -> dict[str, Result]:
-    """All of an experiment's results. One that was stored before its config gained a field has
-    another name than it would get now, and gives way to a result under the present name."""
+    """Return all of an experiment's results, by the key that each would get now.
+
+    A result stored before its config gained a field has an older key as its file's name. If another
+    file has the present key, that file wins.
+    """
     found: dict[str, Result] = {}
     for path in result_files(folder, experiment.name):
         try:
@@ -91,7 +94,7 @@ def _by_present_key(
         except DamagedResult as error:
             say(f"Ignoring a result: {error}")
         except LaterFormat:
-            if path.stem in wanted:  # or computing the trial would overwrite it
+            if path.stem in wanted:  # otherwise computing the trial would overwrite it
                 raise
         else:
             key = result.identity.with_new_fields(experiment.config).key
@@ -101,7 +104,7 @@ def _by_present_key(
 
 
 def sound_results(folder: Path, experiment: Experiment) -> list[Result]:
-    """All that can be read, in silence: a run that needs a damaged one names it."""
+    """Return an experiment's readable results. Others are skipped here, and named by `find`."""
     results = []
     for path in result_files(folder, experiment.name):
         with suppress(UserError):
@@ -110,5 +113,5 @@ def sound_results(folder: Path, experiment: Experiment) -> list[Result]:
 
 
 def result_files(folder: Path, experiment: str = "*") -> list[Path]:
-    """Without the hidden companions that macOS adds to a copied folder."""
+    """List the result files, without the hidden ones that macOS adds to a copied folder."""
     return sorted(folder.glob(f"{experiment}/[!.]*.json"))

@@ -14,15 +14,15 @@ from refold.trials.trial import Plan, Profile, Trial
 @dataclass(frozen=True)
 class Study:
     package: str
-    """The `__name__` of the study's folder, which is named as its notebook is."""
+    """The `__name__` of the study's package, whose folder has the same name as its notebook."""
     parameters: type[Config]
-    """What a reader may set, besides the fields of the trials' configs. Each has a default."""
+    """The parameters that a reader may set besides the config fields. Each has a default."""
     parts: Callable[[Profile, Any], Plan]
-    """The trials under a profile and those parameters."""
+    """A function that returns the trials, in named parts, for a profile and those parameters."""
     checks: Sequence[Trial]
     """Tiny trials on embedded data, which together run every method from end to end."""
     is_headline: Callable[[str, Any], bool] = lambda part, config: False
-    """Whether a trial of that part and config decides a headline claim. These run first."""
+    """A function that says whether a part's config decides a headline claim, and so runs first."""
     compared: tuple[str, ...] = ()
     """The config fields whose values the chapter compares, so that its page needs them all."""
     benchmark: Callable[[], Plan] = dict
@@ -33,11 +33,11 @@ class Study:
         return self.package.rpartition(".")[2]
 
     def report(self) -> ModuleType:
-        """It is loaded only here, because trials run without Matplotlib."""
+        """Import and return the study's report module. Trials never do, so need no Matplotlib."""
         return import_module(f"{self.package}.report")
 
     def parameter_types(self) -> dict[str, Any]:
-        """The type of all that can be set: the parameters, then the fields of the configs."""
+        """Return the type of each name that can be set: the parameters, then the config fields."""
         types = dict(annotations_of(self.parameters))
         for trial in self.checks:
             for name, annotation in annotations_of(trial.experiment.config).items():
@@ -45,11 +45,14 @@ class Study:
         return types
 
     def chosen(self, values: Mapping[str, Any]) -> Any:
-        """The study's parameters, with those of `values` that are among them."""
+        """Return the study's parameters, with defaults replaced by the matching `values`."""
         return _changed(self.parameters(), values)
 
     def plan(self, profile: Profile, values: Mapping[str, Any] | None = None) -> Plan:
-        """A value that is not one of the parameters is set in every config with such a field."""
+        """Return the study's trials under a profile, with `values` applied.
+
+        A value that is not one of the parameters is set in every config with such a field.
+        """
         values, known = values or {}, self.parameter_types()
         if unknown := [name for name in values if name not in known]:
             raise UserError(
@@ -64,13 +67,13 @@ class Study:
         }
 
     def narrowed_fields(self, values: Mapping[str, Any]) -> list[str]:
-        """The compared fields that `values` fixes. The report needs all their values."""
+        """Return the compared fields that `values` fixes, though the report needs them to vary."""
         declared = annotations_of(self.parameters)
         return [name for name in self.compared if name in values and name not in declared]
 
 
 def _changed(config: Config, values: Mapping[str, Any]) -> Config:
-    """With those of `values` for which it has a field."""
+    """Return `config` with its fields set from `values`. Other names in `values` are ignored."""
     fields = annotations_of(type(config))
     changes = {name: value for name, value in values.items() if name in fields}
     return replace(config, **changes) if changes else config

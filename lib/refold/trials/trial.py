@@ -41,7 +41,7 @@ class Context:
     checkpoint: Path | None = None  # where a long trial keeps its state between epochs
     deadline: float = math.inf  # the time.time() at which the trial's process is stopped
     show_progress: bool = False  # the trial runs alone, and may draw a progress bar
-    data_in_file_order: bool = False  # for a checkpoint that is keyed by its files' bytes
+    data_in_file_order: bool = False  # read rows in file order, as a byte-keyed checkpoint needs
 
     def seconds_left(self) -> float:
         return self.deadline - time.time()
@@ -71,9 +71,9 @@ class Experiment:
     version: int  # raise it whenever a change alters the results
     config: type[Config]
     run: Callable[[Any, int, Context], Metrics]
-    labelled: Callable[[Any, Metrics], Labelled] = unlabelled  # says whose each metric is
+    labelled: Callable[[Any, Metrics], Labelled] = unlabelled  # splits the metrics by method
     trains: bool = False  # its numbers vary a little with the processor's rounding
-    stops_early: bool = True  # if it trains: it obeys `Context.prefix_only`
+    stops_early: bool = True  # whether its training obeys `Context.prefix_only`
     timed: bool = False  # needs the machine to itself
 
 
@@ -96,23 +96,23 @@ def over_seeds(experiment: Experiment, configs: Iterable[Config], seeds: int) ->
 
 
 def rounded(values: Any, digits: int = 5) -> Any:
-    """Numbers as short JSON."""
+    """Return a number or an array as rounded floats or lists, to keep the JSON short."""
     return np.round(np.asarray(values, dtype=np.float64), digits).tolist()
 
 
 def as_stored(metrics: Metrics) -> Metrics:
-    """As they will be read back from a result's file."""
+    """Return the metrics as they will be read back from a result's file."""
     return json.loads(json.dumps(metrics), parse_constant=str)
 
 
 def is_finite(metrics: Metrics) -> bool:
-    """Whether stored metrics hold no NaN or infinity, as a training run that diverged leaves."""
+    """Return whether stored metrics are free of NaN and infinity, which divergence leaves."""
     text = json.dumps(metrics)
     return not any(f'"{word}"' in text for word in _NOT_FINITE)
 
 
 def flattened(metrics: Any, path: str = "") -> Iterator[tuple[str, np.ndarray]]:
-    """Each number, text or regular array, by dotted name. A list of dicts is a dict of lists.
+    """Yield each metric's dotted name and array. A list of dicts is read as a dict of lists.
 
     >>> [(name, array.tolist()) for name, array in flattened({"a": {"b": 1}, "c": [{"d": 2}]})]
     [('a.b', 1.0), ('c.d', [2.0])]
@@ -125,6 +125,6 @@ def flattened(metrics: Any, path: str = "") -> Iterator[tuple[str, np.ndarray]]:
     elif metrics is not None:
         array = np.array(metrics)
         if array.dtype.kind != "U" or np.isin(array, _NOT_FINITE).any():
-            with suppress(ValueError):  # names, of which one happens to be "NaN"
+            with suppress(ValueError):  # they may be names, of which one happens to be "NaN"
                 array = array.astype(np.float64)
         yield path, array

@@ -20,7 +20,7 @@ from refold.trials.store import Result
 from refold.trials.study import Study
 from refold.trials.trial import Context, Profile, Trial, trials_of
 
-_LONGEST_SAMPLED = 90.0  # recorded seconds
+_LONGEST_SAMPLED = 90.0  # seconds; the sample prefers trials that were recorded as faster
 _OTHER_DATA = (
     "your data differs from the copy that it was run on, so it can only repeat within its "
     "intervals; `refold compare --fresh --check` judges that"
@@ -42,10 +42,11 @@ def verify(
     full: bool = False,
     others: Sequence[Study] = (),
 ) -> list[Finding]:
-    """The sample holds `per_group` trials of each experiment on each data set.
+    """Check the studies' recorded files, tiny trials and a sample of trials; return the findings.
 
-    Its training runs stop after their first epochs unless `full`, which only the hardware and
-    versions behind a result can be expected to pass. `others` are the studies that are left out.
+    The sample holds `per_group` trials of each experiment on each data set. Its training runs stop
+    after their first epochs unless `full`, which only the hardware and versions behind a result can
+    be expected to pass. `others` are the studies that are left out.
     """
     findings = _file_faults(studies, others, settings.recorded_dir)
     findings += rerun_checks([trial for study in studies for trial in study.checks], settings)
@@ -100,7 +101,7 @@ def _sample(results: Results, count: int, full: bool, rng: np.random.Generator) 
 def _drawn(
     group: list[tuple[Trial, Result]], count: int, full: bool, rng: np.random.Generator
 ) -> list[tuple[Trial, Result]]:
-    """A random few, from those that are quick to run as far as there are enough."""
+    """Return up to `count` random trials of a group, preferring those that are quick to run."""
     shuffled = [group[k] for k in rng.permutation(len(group))]
     shuffled.sort(key=lambda pair: pair[1].provenance["seconds"] > _LONGEST_SAMPLED)
     first, *others = shuffled[:count]

@@ -1,4 +1,4 @@
-"""The line under each result: its downloads, and a click away its origin and rerun command."""
+"""The footer under each result, with its downloads and, a click away, its origin and command."""
 
 import base64
 import csv

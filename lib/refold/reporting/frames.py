@@ -19,16 +19,16 @@ COLUMNS = [
     "method",
     "metric",
     "value",
-    "position",  # in a metric that is a list, such as a curve
-    "subposition",  # in a list of lists
+    "position",  # the index within a metric that is a list, such as a curve
+    "subposition",  # the second index, within a list of lists
     "text",  # in place of the value, for a metric that is a name
-    "trial",  # its key
+    "trial",  # the trial's key
 ]
 _PLACE = ["seed", "position", "subposition"]
 
 
 def tidy(plan: Plan, results: Mapping[Trial, Result]) -> pd.DataFrame:
-    """A row for each number that the plan's stored trials measured, with the trial's config."""
+    """Return a row for each number that the plan's stored trials measured, with their configs."""
     measured = [
         entry
         for part, trials in plan.items()
@@ -57,7 +57,7 @@ def _measured(part: str, trial: Trial, result: Result) -> Iterator[tuple[dict, n
 
 
 def _column(cells: list[Any]) -> pd.Series:
-    """Whole numbers stay whole where some rows lack them."""
+    """Return the cells as a column, in which integers stay integers even if some are missing."""
     present = [value for value in cells if value is not None]
     has_gaps = 0 < len(present) < len(cells)
     is_whole = all(type(value) is int for value in present)
@@ -84,20 +84,23 @@ def _entries(arrays: tuple[np.ndarray, ...]) -> dict[str, Any]:
 
 
 def where(rows: pd.DataFrame, **labels: Any) -> pd.DataFrame:
-    """The rows with those values in their columns. None selects a missing value."""
+    """Return the rows whose columns have the given values. None selects a missing value."""
     for column, label in labels.items():
         rows = rows[rows[column].isna() if pd.isna(label) else rows[column].isin([label])]
     return rows
 
 
 def values(rows: pd.DataFrame, metric: str, **labels: Any) -> np.ndarray:
-    """One metric of the rows with those labels, as `by_seed` arranges it."""
+    """Return one metric of the rows with those labels, as the array that `by_seed` makes."""
     return by_seed(where(rows, metric=metric, **labels))
 
 
 def by_seed(rows: pd.DataFrame) -> np.ndarray:
-    """One metric of one method as an array: (seeds,), (seeds, positions), or for a list of
-    lists, (seeds, positions, subpositions). Two such arrays are paired by seed."""
+    """Return the rows of one metric and one method as an array, sorted by seed.
+
+    Its shape is (seeds,), (seeds, positions) or, for a list of lists, (seeds, positions,
+    subpositions). Two such arrays are paired by seed.
+    """
     if rows.empty:
         raise ValueError("no result matches the selection")
     axes = [name for name in _PLACE if rows[name].notna().any()]
@@ -111,7 +114,7 @@ def by_seed(rows: pd.DataFrame) -> np.ndarray:
 def estimates(
     rows: pd.DataFrame, by: list[str], summarise: Callable[[np.ndarray], Interval] = interval
 ) -> pd.DataFrame:
-    """The columns `by`, in order of appearance, and each group's `estimate` over the seeds."""
+    """Group the rows by the columns `by`, in order, and return each `estimate` over the seeds."""
     groups = rows.groupby(by, sort=False, dropna=False)
     found = [(*key, summarise(_squeezed(group, by))) for key, group in groups]
     return pd.DataFrame(found, columns=[*by, "estimate"])
@@ -122,7 +125,7 @@ def _squeezed(group: pd.DataFrame, by: list[str]) -> np.ndarray:
 
 
 def setting(rows: pd.DataFrame, name: str) -> Any:
-    """The value of a column, such as a config's field, in the first row that has one."""
+    """Return the first value that is present in a column, such as a config's field."""
     return rows[name].dropna().iloc[0]
 
 
@@ -131,7 +134,7 @@ def parts(frame: pd.DataFrame) -> set[str]:
 
 
 def peak_bytes(frame: pd.DataFrame) -> float:
-    """The most memory that any of the trials recorded, or 0."""
+    """Return the most memory that any of the trials recorded, or 0 if none did."""
     return max(frame.query("metric == 'timings.peak_bytes'")["value"], default=0)
 
 
@@ -140,7 +143,7 @@ def trial_keys(frame: pd.DataFrame | None) -> list[str]:
 
 
 def as_csv(numbers: pd.DataFrame) -> str:
-    """Unrounded. A column of intervals becomes three: the mean, the low end and the high."""
+    """Return the table as unrounded CSV. An interval takes three columns: mean, low and high."""
     columns = []
     for name, column in numbers.items():
         cells = column.tolist()

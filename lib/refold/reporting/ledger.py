@@ -19,7 +19,7 @@ from refold.trials.trial import Plan, is_finite, trials_of
 
 @dataclass(frozen=True)
 class Chapter:
-    """A study's plan, and those of its results that are at hand."""
+    """A study's plan, with those of its results that are available."""
 
     study: Study
     profile: str
@@ -28,7 +28,7 @@ class Chapter:
 
     @classmethod
     def stored(cls, study: Study, settings: Settings) -> "Chapter":
-        """At its default parameters, and without running anything."""
+        """Return the chapter's stored results at its default parameters. No trial is run."""
         plan = study.plan(settings.profile)
         return cls(study, settings.profile, plan, stored(trials_of(plan), settings))
 
@@ -38,18 +38,18 @@ class Chapter:
 
     @cached_property
     def frame(self) -> pd.DataFrame:
-        """Only the parts whose trials are all at hand, since a verdict needs every seed."""
+        """Return the results of the complete parts only, since a verdict needs every seed."""
         whole = {name: part for name, part in self.plan.items() if self.results.keys() >= {*part}}
         return frames.tidy(whole, self.results)
 
     @property
     def has_recorded_plan(self) -> bool:
-        """Whether its trials are those that the book records: `standard`, with no parameter set."""
+        """Return whether the trials are those the book records: `standard`, with no parameters."""
         return self.profile == "standard" and self.plan == self.study.plan("standard")
 
     @cached_property
     def verdicts(self) -> list[Verdict]:
-        """A row for each measurement. The whole recorded plan must measure every claim."""
+        """Return a verdict for each measurement. The recorded plan must measure every claim."""
         name = self.study.name
         if self.frame.empty or name not in ledgers():
             return []
@@ -60,7 +60,7 @@ class Chapter:
 
     @property
     def findings(self) -> list[Finding]:
-        """They describe the recorded trials, and so are not made of any others."""
+        """Return the findings that the verdicts support. Only the recorded plan has any."""
         ledger = ledgers().get(self.study.name)
         if ledger is None or not self.has_recorded_plan:
             return []
@@ -71,7 +71,7 @@ class Chapter:
         ]
 
     def divergence(self) -> str:
-        """A sentence on the trials that gave a NaN or an infinity, if any did."""
+        """Return a sentence about the trials that gave a NaN or an infinity, or "" if none did."""
         keys = [r.identity.key for r in self.results.values() if not is_finite(r.metrics)]
         if not keys:
             return ""
@@ -81,7 +81,7 @@ class Chapter:
         )
 
     def scale(self) -> str:
-        """A sentence on the data and the models, if the report has one and nothing is missing."""
+        """Return the report's sentence on the data and models, or "" if any trial is missing."""
         described = getattr(self.study.report(), "scale", None)
         return described(self.frame) if described and self.is_whole else ""
 

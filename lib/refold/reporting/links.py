@@ -15,13 +15,13 @@ def verdict_address(row: Verdict) -> str:
 
 
 def finding_address(chapter: str, finding: Finding) -> str:
-    """That of the first row on which it rests."""
+    """Return the address of the first verdict on which a finding rests."""
     claim, verdicts = next(iter(finding.rests_on.items()))
     return _address(chapter, claim, next(iter(verdicts)))
 
 
 def _address(chapter: str, claim: str, data_id: str) -> str:
-    """The first section that lists the row, or else the top of the chapter."""
+    """Return the address of the first section that lists a claim, or else of its chapter."""
     for section, patterns in ledgers()[chapter].sections.items():
         if any(fnmatchcase(row, p) for p in patterns for row in (claim, f"{claim}/{data_id}")):
             return f"{chapter_address(chapter)}#{section}"

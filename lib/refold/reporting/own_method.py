@@ -45,7 +45,7 @@ class Difference:
 
 
 def differences(chapter: Chapter) -> list[Difference]:
-    """Return the study's differences, or none unless a whole part holds a reader's method."""
+    """Return the study's differences, or [] if no complete part runs a reader's method."""
     return chapter.study.report().own_method(chapter.frame) if _parts_with_own_code(chapter) else []
 
 

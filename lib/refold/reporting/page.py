@@ -73,13 +73,13 @@ class Page:
         return self.chapter.study.chosen(self.values)
 
     def under_profile(self, profile: Profile) -> tuple["Page", pd.DataFrame]:
-        """A page for whatever is stored of another profile, and all those rows. Runs nothing."""
+        """Return a page and a frame of what is stored for another profile. No trial is run."""
         run = replace(self.run, profile=profile)
         chapter = Chapter.stored(self.chapter.study, run)
         return Page(chapter, run, {}, self.wants_pdf), frames.tidy(chapter.plan, chapter.results)
 
     def opening(self) -> Text:
-        """The chapter's findings, and the scale that they speak for."""
+        """Return the text that opens a chapter: its findings, and the scale of their trials."""
         name = self.chapter.study.name
         findings = (
             f"**Finding.** {finding.text} [Evidence]({finding_address(name, finding)})"
@@ -89,7 +89,7 @@ class Page:
         return paragraphs(*findings, scale, self.chapter.divergence(), self._beside_the_default())
 
     def _beside_the_default(self) -> str:
-        """The table of `refold compare`, if the parameters were changed. Runs nothing."""
+        """Return the table of `refold compare` if parameters were changed. No trial is run."""
         study = self.chapter.study
         if self.chapter.plan == study.plan(self.run.profile):
             return ""
@@ -136,16 +136,16 @@ class Page:
         return self.folded(f"Every verdict: {counts(rows)}", verdict_table(rows, self.frame))
 
     def text(self, text: Text) -> Text:
-        """Tables and sentences, above where they came from."""
+        """Return tables and sentences with a footer that says where they came from."""
         return self._footer.under(text)
 
     def folded(self, title: str, text: Text) -> Text:
-        """The same, closed under a title until the reader opens it."""
+        """Return the text and its footer, collapsed under a title until the reader opens it."""
         opening = f'<details class="refold-folded">\n<summary>{escape(title)}</summary>'
         return paragraphs(opening, self.text(text), "</details>")
 
     def figure(self, picture: Picture, caption: str, alt: str) -> None:
-        """The caption starts with the picture's own finding, which its results decide."""
+        """Display a picture, a caption that starts with the picture's finding, and a footer."""
         from IPython.display import display
 
         files: dict[str, bytes | str] = {"image/png": picture.png()}
@@ -164,7 +164,7 @@ class Page:
 
 
 def _in_a_notebooks_words(message: str) -> str:
-    """A message names a command's options, and a notebook has parameters in their place."""
+    """Replace each command-line option in a message with the notebook's parameter for it."""
     for name, option in SHARED.items():
         message = re.sub(rf"{option}\b( DIR)?", f"`{name}` in the first code cell", message)
     return message

@@ -19,7 +19,7 @@ from refold.trials.store import Result
 from refold.trials.trial import Trial
 
 _LEVEL = 0.01  # the chance that an honest rerun is said to differ, over all of a chapter's rows
-_STRAY_SHARE = 0.1  # of the training runs may start otherwise, through a processor's rounding
+_STRAY_SHARE = 0.1  # the share of training runs whose first epochs may differ through rounding
 
 # The two kinds of agreement that a row can be asked for, and what each means.
 SAME_RESULT, OVERLAP = "same result", "overlapping intervals"
@@ -33,7 +33,7 @@ _Key = tuple[str, str]  # the ids of a claim and of a data set
 
 @dataclass(frozen=True)
 class Row:
-    """One claim on one data set. Either side may not have measured it."""
+    """Two verdicts on one claim and data set. Either side may lack a measurement."""
 
     default: Verdict
     yours: Verdict
@@ -82,7 +82,7 @@ class SideBySide:
 
     @cached_property
     def _lost_metrics(self) -> dict[Trial, list[str]]:
-        """Return what each rerun lacks of its baseline's metrics, for those that lack any."""
+        """Return the lines that name the lost metrics of each rerun that has lost any."""
         pairs = self.reruns.items()
         lost = {t: comparison.lost_metrics(old.metrics, new.metrics) for t, (old, new) in pairs}
         return {trial: lines for trial, lines in lost.items() if lines}

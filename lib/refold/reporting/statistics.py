@@ -8,9 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
 
-BLOCK_WEEKS = 8  # a large fire can be the largest for weeks on end
+BLOCK_WEEKS = 8  # the bootstrap's block length, since one fire can be the largest for weeks
 
-HalfWidth = Callable[[np.ndarray], tuple[float, float]]  # with its degrees of freedom
+HalfWidth = Callable[[np.ndarray], tuple[float, float]]  # half-width, degrees of freedom
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,8 @@ class Interval:
     high: float
     seeds: int
     freedom: float = np.inf  # the degrees of freedom behind its width
-    # What `difference` pairs: a row of values for each seed, and the rule for the shared columns.
+    # `difference` needs these to pair two intervals: each seed's row of values, and the function
+    # that measures the spread over the weeks or objects that the seeds share.
     values: np.ndarray | None = field(default=None, compare=False, repr=False)
     shared: HalfWidth | None = field(default=None, compare=False, repr=False)
     varies_by_seed: bool = field(default=True, compare=False, repr=False)
@@ -29,18 +30,18 @@ class Interval:
         return self._mapped(np.exp)
 
     def as_share(self) -> "Interval":
-        """Cut to the range from 0 to 1."""
+        """Return the interval clipped to the range from 0 to 1."""
         return self._mapped(lambda x: np.clip(x, 0, 1))
 
     def as_percent(self) -> "Interval":
         return self.as_share().as_points()
 
     def as_points(self) -> "Interval":
-        """A difference of shares, in percentage points."""
+        """Return the interval times 100, which turns a difference of shares into points."""
         return self._mapped(lambda x: 100 * x)
 
     def p_value(self, value: float) -> float:
-        """The two-sided p-value of `value`, from the width of the interval on that side."""
+        """Return the two-sided p-value of `value`, from the interval's width on that side."""
         half = self.high - self.mean if value > self.mean else self.mean - self.low
         if half == 0:
             return float(value == self.mean)
@@ -48,7 +49,7 @@ class Interval:
         return float(2 * stats.t.sf(t, self.freedom))
 
     def as_record(self) -> dict[str, float | None]:
-        """For JSON. What is unknown or unbounded is None."""
+        """Return the interval as a dict for JSON, with None for an unknown or infinite number."""
         numbers = {"measured": self.mean, "low": self.low, "high": self.high, "seeds": self.seeds}
         return {name: x if math.isfinite(x) else None for name, x in numbers.items()}
 
@@ -59,7 +60,7 @@ class Interval:
 
 
 def interval(values: ArrayLike) -> Interval:
-    """The mean of one value a seed, (seeds,), or of one a seed and week, (seeds, weeks).
+    """Return the mean and 95% interval of values of shape (seeds,) or (seeds, weeks).
 
     The t interval over seeds and the one over weeks add in quadrature. Pass paired differences to
     compare two methods. One seed says nothing of the spread, and gives an unbounded interval.
@@ -68,13 +69,13 @@ def interval(values: ArrayLike) -> Interval:
 
 
 def interval_over_weeks(values: ArrayLike) -> Interval:
-    """The same for one row of weeks that no seed changes, so that only the weeks widen it."""
+    """Return the mean and 95% interval of one value per week, where no seed is involved."""
     row = np.asarray(values, dtype=np.float64).reshape(1, -1)
     return _widened(row, _half_width_over_weeks, varies_by_seed=False)
 
 
 def interval_over_objects(values: ArrayLike) -> Interval:
-    """The same for (seeds, objects), where all seeds share test objects that are independent."""
+    """Return the mean and 95% interval of (seeds, objects) values on independent test objects."""
     return _widened(np.asarray(values, dtype=np.float64), _half_width)
 
 
@@ -83,14 +84,17 @@ def geometric_interval(values: ArrayLike) -> Interval:
 
 
 def count_interval(count: int, total: int, seeds: int) -> Interval:
-    """The exact (Clopper and Pearson) interval of the share `count / total`."""
+    """Return the exact (Clopper and Pearson) interval of the share `count / total`."""
     low, high = stats.binomtest(count, total).proportion_ci()
     return Interval(count / total, float(low), float(high), seeds)
 
 
 def difference(after: Interval, before: Interval) -> Interval:
-    """Paired over the seeds that both have. Counts, and values on other weeks or objects, cannot
-    be paired, and their half-widths add in quadrature."""
+    """Return the interval of `after` minus `before`, paired over the seeds that both have.
+
+    Counts, and values on different weeks or objects, cannot be paired. Their half-widths add in
+    quadrature.
+    """
     new, old, seeds = after.values, before.values, min(after.seeds, before.seeds)
     if new is not None and old is not None and after.shared and new.shape[1:] == old.shape[1:]:
         varies_by_seed = after.varies_by_seed or before.varies_by_seed
@@ -109,14 +113,14 @@ def _widened(table: np.ndarray, shared: HalfWidth, varies_by_seed: bool = True) 
     if table.ndim == 2:
         widths.append(shared(table.mean(axis=0)))
     half, mean = math.hypot(*(width for width, _ in widths)), float(by_seed.mean())
-    _, freedom = max(widths)  # that of the wider part
+    _, freedom = max(widths)  # the degrees of freedom of the wider part
     return Interval(
         mean, mean - half, mean + half, len(table), freedom, table, shared, varies_by_seed
     )
 
 
 def _half_width(values: np.ndarray) -> tuple[float, float]:
-    """Half the width of the t interval, and its degrees of freedom."""
+    """Return half the width of the 95% t interval, and its degrees of freedom."""
     if len(values) < 2:
         return np.inf, 1
     freedom = len(values) - 1
@@ -124,7 +128,7 @@ def _half_width(values: np.ndarray) -> tuple[float, float]:
 
 
 def block_bootstrap_variance(series: np.ndarray, block: int) -> float:
-    """The variance of the mean under the circular block bootstrap, in closed form."""
+    """Return the variance of the mean under the circular block bootstrap, in closed form."""
     starts = np.arange(len(series))[:, None]
     means = series[(starts + np.arange(block)) % len(series)].mean(axis=1)
     return float(means.var() * block / len(series))
@@ -140,12 +144,12 @@ def _half_width_over_weeks(series: np.ndarray) -> tuple[float, float]:
 
 
 def log_slopes(x: ArrayLike, y: ArrayLike) -> np.ndarray:
-    """The slope of log y against log x for each seed; `y` is (points, seeds)."""
+    """Return the slope of log y against log x for each seed; `y` is (points, seeds)."""
     return np.polyfit(np.log(x), np.log(y), 1)[0]
 
 
 def survive_holm(p_values: Sequence[float], level: float = 0.05) -> list[bool]:
-    """Which tests of one family stay significant under Holm's correction."""
+    """Return whether each test of one family stays significant under Holm's correction."""
     order = np.argsort(p_values)
     passes = np.take(p_values, order) <= level / np.arange(len(order), 0, -1)
     return np.logical_and.accumulate(passes)[order.argsort()].tolist()

@@ -1,4 +1,4 @@
-"""A frame of numbers as a Markdown table. It is formatted here, last, and downloads unrounded."""
+"""Show a frame of numbers as a Markdown table, and keep the unrounded numbers for download."""
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
@@ -13,7 +13,7 @@ Format = Callable[[Any], str]
 
 
 def decimals(digits: int) -> Format:
-    """For a number or an interval. Text stays as it is."""
+    """Return a function that formats a number or an interval, and leaves text as it is."""
 
     def formatted(value: Any) -> str:
         if isinstance(value, str):
@@ -30,7 +30,9 @@ def table(
     default: Format = decimals(3),  # noqa: B008
     transposed: bool = False,
 ) -> Text:
-    """`source` holds the rows of the results behind `numbers`, whose index is not shown.
+    """Return `numbers` as a Markdown table, without its index.
+
+    `source` holds the rows of the results behind the numbers.
 
     A column takes its entry in `formats`, or else `default`. A missing value shows as a dash.
     `transposed` shows each column as a row.
@@ -44,7 +46,7 @@ def table(
 
 
 def markdown_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
-    """For cells that are text already."""
+    """Return a Markdown table of cells that are already text."""
     names = list(header)
     lines = [names, ["---"] * len(names), *rows]
     escaped = [[cell.replace("|", r"\|") for cell in line] for line in lines]

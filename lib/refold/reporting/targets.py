@@ -22,15 +22,17 @@ class Judged:
 
 
 def judged_memory(frame: pd.DataFrame, limit: float) -> list[Judged]:
-    """No row where the system does not tell."""
+    """Return a row that judges peak memory against `limit` bytes, or none if it is unknown."""
     peak, goal = peak_bytes(frame), f"under {limit / 1e9:g} GB"
     row = Judged("peak memory of a trial", f"{peak / 1e9:.1f} GB", goal, peak < limit)
     return [row] if peak else []
 
 
 def judged_table(rows: list[Judged], source: pd.DataFrame, judged: bool = True) -> Text:
-    """A profile that the targets are not meant for is not `judged`. Its download holds the
-    timings in `source`."""
+    """Return the targets as a table, whose download holds the timings in `source`.
+
+    Pass `judged=False` under a profile that the targets are not meant for.
+    """
     cells = [
         [row.run, row.measured, row.target, f"**{row.verdict if judged else 'not judged'}**"]
         for row in rows

@@ -15,9 +15,9 @@ DEMONSTRATION = (
 
 
 class Text(str):
-    """A string that Jupyter renders as Markdown, with what lies behind it."""
+    """A string that Jupyter renders as Markdown, with the trials and numbers behind it."""
 
-    trials: list[str]  # their keys
+    trials: list[str]  # the keys of the trials
     numbers: list[pd.DataFrame]  # each of its tables, before formatting
 
     def __new__(
@@ -58,7 +58,7 @@ def number(value: float, digits: int = 3) -> str:
 
 
 def span(measured: Interval | None, digits: int = 3) -> str:
-    """The mean, then its interval in brackets."""
+    """Format an interval as its mean followed by its ends in brackets, or None as a dash."""
     if measured is None:
         return "–"
     mean, low, high = (number(x, digits) for x in (measured.mean, measured.low, measured.high))
@@ -77,7 +77,7 @@ def duration(seconds: float) -> str:
 
 
 def banner(profile: str, scale: str = "") -> Text:
-    """The first thing on a page: what scale its results speak for."""
+    """Return the note at the top of a page that says at what scale its results were run."""
     if profile == "quick":
         return Text(f"> **Demonstration.** {DEMONSTRATION}")
     return Text(f"> **Profile `{profile}`.** {scale}")

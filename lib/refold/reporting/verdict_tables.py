@@ -27,13 +27,13 @@ _SIZES = {
 
 
 def badge(row: Verdict) -> str:
-    """The verdict, as a link to its evidence."""
+    """Return the verdict as a badge that links to its evidence."""
     word = f'<span class="verdict {row.verdict}">{row.verdict.replace("_", " ")}</span>'
     return f"[{word}]({verdict_address(row)})"
 
 
 def verdict_table(rows: list[Verdict], *sources: pd.DataFrame) -> Text:
-    """Every row, the authors' first. The first row of a claim says what it measures."""
+    """Return a table of verdicts, the authors' claims first. Each claim states its test once."""
     rows = sorted(rows, key=lambda row: row.whose != "authors")
     cells = [
         [
@@ -52,7 +52,7 @@ def verdict_table(rows: list[Verdict], *sources: pd.DataFrame) -> Text:
 
 
 def answer_table(rows: list[Verdict], *sources: pd.DataFrame) -> Text:
-    """The rows of one claim: the paper's figure, ours, and the verdict in words."""
+    """Return a table for one claim, with the paper's figure, ours, and the verdict in words."""
     claim = rows[0].claim
     scale = "" if claim.same_scale else " (on its own scale)"
     header = ["Set-up", f"The paper{scale}", f"Ours ({claim.unit})", "Verdict"]
@@ -72,7 +72,7 @@ def _with_origin(table: str, rows: list[Verdict], sources: Iterable[pd.DataFrame
 
 
 def holm_note(rows: Iterable[Verdict]) -> str:
-    """What the dagger means, if one of the rows has it."""
+    """Return the footnote that explains the dagger, or "" if no row has one."""
     note = (
         "† This verdict does not survive Holm's correction, which allows for the chance that comes "
         "with testing one claim on several data sets."
@@ -103,7 +103,7 @@ def verdict_with_reason(row: Verdict) -> str:
 
 
 def our_figure(row: Verdict) -> str:
-    """With its interval, in the claim's unit."""
+    """Format our estimate with its interval, in the claim's unit."""
     if row.measured and row.claim.display_factor == 100:
         return span(row.measured.as_points(), deciding_digits(row) - 2)
     return span(row.measured, deciding_digits(row))
@@ -120,8 +120,11 @@ def _in_its_unit(row: Verdict, value: float) -> str:
 
 
 def deciding_digits(row: Verdict) -> int:
-    """Three, or more where those would round an end of the interval onto a line that decides the
-    verdict: the threshold, or an edge of the band of no practical difference."""
+    """Return how many decimal places to show, from three to six.
+
+    More than three are used where rounding would put an end of the interval on a line that decides
+    the verdict: the threshold, or an edge of the band of no practical difference.
+    """
     ends = (row.measured.low, row.measured.high) if row.measured else ()
     lines = [row.claim.threshold + side * (row.claim.negligible or 0) for side in (-1, 0, 1)]
     gaps = [abs(end - line) for end in ends for line in lines]
@@ -130,7 +133,7 @@ def deciding_digits(row: Verdict) -> int:
 
 
 def as_text(rows: list[Verdict]) -> str:
-    """With plain signs and spaces, which any terminal or file can hold."""
+    """Return one line per verdict, with plain signs and spaces that any terminal can show."""
     lines = "\n".join(
         f"{row.verdict:13}{row.claim.id:48}{span(row.measured):28}{row.whose:9}"
         f"{row.profile}{f', {row.data}' if row.data else ''}"
@@ -150,7 +153,7 @@ def counts(rows: list[Verdict]) -> str:
 
 
 def tally(rows: list[Verdict]) -> Text:
-    """One sentence for the authors' claims and one for ours."""
+    """Return one sentence that counts the verdicts on the authors' claims, and one for ours."""
     sentences = []
     for whose, subject in (("authors", "the authors' claims"), ("refold", "our own")):
         if theirs := [row for row in rows if row.whose == whose]:

@@ -18,7 +18,7 @@ class Measurement:
     data: str  # the data set as a reader knows it
     interval: Interval
     has_signal: bool = True  # false if the set-up could not have shown the effect
-    is_ours: bool = False  # the set-up is a control of ours, so the row is too, whatever its claim
+    is_ours: bool = False  # true if the set-up is our own control, even under an authors' claim
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Verdict:
 
     @property
     def reason(self) -> str | None:
-        """Why the claim does not hold."""
+        """Return the reason why the claim does not hold, or None if it holds or was not run."""
         if self.measurement is None:
             return None
         least, most = self._leads(self.measurement.interval)
@@ -81,7 +81,7 @@ class Verdict:
 
     @property
     def size(self) -> str | None:
-        """Whether our number is smaller or larger than the paper's, if they are on one scale."""
+        """Return how our number compares with the paper's, or None if they cannot be compared."""
         if self.measured is None or self.reported is None or not self.claim.same_scale:
             return None
         if self.reported_inside:
@@ -90,7 +90,7 @@ class Verdict:
 
     @property
     def rules_out_papers_effect(self) -> bool:
-        """An interval that holds zero but lies short of the paper's figure is a result too."""
+        """Return whether an inconclusive interval still falls short of the paper's figure."""
         short = "smaller" if self.claim.side == "above" else "larger"
         return self.reason == "too_wide" and self.size == short
 
@@ -101,7 +101,7 @@ class Verdict:
         return self.measured.low <= self.reported <= self.measured.high
 
     def _lead(self, value: float) -> float:
-        """How far `value` is on the claim's side of the threshold."""
+        """Return how far `value` is past the threshold, positive on the claim's side."""
         return (value - self.claim.threshold) * (1 if self.claim.side == "above" else -1)
 
     def _leads(self, measured: Interval) -> list[float]:
@@ -130,7 +130,7 @@ def judge(evidence: Iterable[Measurement], profile: str, chapter: str) -> list[V
 
 
 def _corrected(family: list[Verdict]) -> list[Verdict]:
-    """A family is one claim on all of a chapter's data sets."""
+    """Apply Holm's correction to the verdicts of one claim on all of a chapter's data sets."""
     if len(family) < 2:
         return family
     return [
@@ -140,7 +140,7 @@ def _corrected(family: list[Verdict]) -> list[Verdict]:
 
 
 def _p_value(row: Verdict) -> float:
-    """A negligible difference must be told apart from both edges of its band."""
+    """Return a verdict's p-value. A negligible difference is tested at both edges of its band."""
     assert row.measured is not None
     band = row.claim.negligible if row.reason == "negligible" else None
     edges = [row.claim.threshold + side * (band or 0) for side in (-1, 1)]
@@ -157,7 +157,7 @@ def is_supported(finding: Finding, rows: Iterable[Verdict]) -> bool:
 
 
 def as_record(row: Verdict) -> dict[str, Any]:
-    """For JSON. What is unknown or unbounded is None."""
+    """Return a verdict as a dict for JSON, with None for an unknown or infinite number."""
     numbers = row.measured.as_record() if row.measured else {"seeds": 0}
     return {
         "id": row.claim.id,

@@ -1,4 +1,4 @@
-"""An interactive figure: its data, for the script of that kind in book/_static."""
+"""Embed an interactive figure's data in a page, for its script in book/_static to draw."""
 
 import html
 import json

@@ -1,1 +1,1 @@
-"""Papermill runs and the book build."""
+"""Run the notebooks with papermill, and build the book."""

@@ -32,7 +32,7 @@ from refold.trials.trial import trials_of
 
 _JUPYTER_BOOK = "from jupyter_book.cli.main import main; main()"
 _MOST_KERNELS = 4
-_SITE_BYTES = 80_000_000  # with its notebooks, and some to spare
+_SITE_BYTES = 80_000_000  # the disk space for the site and its notebooks, with some to spare
 
 Notebooks = dict[str, NotebookNode]  # by chapter
 Values = dict[str, dict[str, Any]]  # by chapter, then by parameter
@@ -105,14 +105,14 @@ def build_book(
 
 
 def _lock(out: Path) -> BaseFileLock:
-    """Builds into one folder take turns."""
+    """Return the lock that makes builds into the same folder wait for each other."""
     return FileLock(out / "notebooks" / ".refold.lock")
 
 
 def _check_output(
     root: Path, sources: Notebooks, settings: Settings, exported: list[str]
 ) -> set[str]:
-    """Refuse a folder that the build could not fill. Returns the chapters with a page in it."""
+    """Refuse an output folder that the build could not fill. Return the chapters with a page."""
     out = settings.results_dir.parent
     check_folders(out / "html", n_bytes=_SITE_BYTES)
     check_folders(out / "notebooks", settings.results_dir, settings.checkpoint_dir)
@@ -129,7 +129,7 @@ def _check_output(
 
 
 def _is_recorded(chapter: str, settings: Settings) -> bool:
-    """Whether its page needs no trial to be run."""
+    """Return whether a chapter's page can be made without running any trial."""
     if chapter not in catalog.names():
         return True
     return Chapter.stored(catalog.study(chapter), replace(settings, profile="standard")).is_whole
@@ -138,7 +138,7 @@ def _is_recorded(chapter: str, settings: Settings) -> bool:
 def _execute(
     sources: Notebooks, values: Values, settings: Settings, exported: list[str]
 ) -> Notebooks:
-    """Their trials are stored by now, so the notebooks only read, and can run together."""
+    """Run the notebooks in parallel and return them. Their trials are stored, so they only read."""
     local = {
         "data_dir": str(settings.data_dir) if settings.data_dir else None,
         "out_dir": str(settings.results_dir.parent),
@@ -168,7 +168,7 @@ def _execute(
 
 
 def _stage_prose(root: Path, stage: Path, profile: str) -> None:
-    """Copy the contents alone: the permissions of an install may be read-only."""
+    """Copy the book's prose and config to `stage`, without an install's read-only permissions."""
     for path in (root / "_toc.yml", *filter(Path.is_file, (root / "book").rglob("*"))):
         (copy := stage / path.relative_to(root)).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, copy)

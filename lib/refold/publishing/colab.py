@@ -43,8 +43,8 @@ def check_address(repository: str) -> None:
 def with_opening_cells(chapter: str, page: NotebookNode, repository: str | None) -> NotebookNode:
     """Return the page with a link to Colab and a cell that installs this commit, under its title.
 
-    Those of an earlier build are replaced, since its address may be another. So is the target of
-    the link "Run Table 5.2 on a GPU".
+    Such cells from an earlier build are replaced, since the address may have changed. The link "Run
+    Table 5.2 on a GPU" is updated too.
     """
     title, *cells = (cell for cell in page.cells if cell.id not in ("colab", "install"))
     if repository and cells:

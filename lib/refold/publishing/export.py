@@ -49,7 +49,7 @@ def name_results(chapter: str, page: NotebookNode, folder: Path | None = None) -
 
 
 def keep_files(page: NotebookNode, earlier: list[Path], folder: Path) -> None:
-    """Copy the exported files of a page from an earlier build, and unlink any that are gone."""
+    """Copy a page's exported files from an earlier build, and remove links to missing ones."""
     for path in earlier:
         folder.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(path, folder / path.name)
@@ -65,14 +65,14 @@ def _displayed(cell: NotebookNode) -> Iterator[NotebookNode]:
 
 @dataclass
 class _Results:
-    """The state of a walk down one page."""
+    """Names and exports the results of one page, in the order in which they appear."""
 
     chapter: str
     chapter_title: str
     folder: Path | None
     section: str = "Overview"
-    pdf: bytes | None = None  # of the figure whose footer comes next
-    uses: Counter[str] = field(default_factory=Counter)  # of each name
+    pdf: bytes | None = None  # the figure whose footer comes next
+    uses: Counter[str] = field(default_factory=Counter)  # how often each name has been used
 
     def named(self, markdown: str) -> str:
         """Return one output's Markdown, with new links in each footer."""

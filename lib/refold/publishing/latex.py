@@ -143,7 +143,7 @@ def as_latex(table: Table, caption: str, label: str, reference: str) -> str:
 
 
 def _floats(rows: list[list[Cell]], widths: list[float]) -> list[list[list[Cell]]]:
-    """Split the rows into runs that each fit on a page."""
+    """Split the rows into groups that each fit on a page."""
     runs: list[list[list[Cell]]] = [[]]
     shrinkage = max(1, (sum(widths) + _GAP * len(widths)) / _LINE)
     n_lines = 0.0

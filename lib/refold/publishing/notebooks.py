@@ -35,7 +35,7 @@ _QUIET_KERNEL = (
 
 
 class _ThisInterpreter(AsyncKernelManager):
-    """It never looks up the installed kernels, whose `python3` may be any other Python."""
+    """A kernel manager that starts this Python, since the installed `python3` may be another."""
 
     @property
     def kernel_spec(self) -> KernelSpec:
@@ -58,7 +58,7 @@ def parameters_cell(notebook: NotebookNode) -> NotebookNode:
 def study_values(
     chapter: str, notebook: NotebookNode, study: Study | None, requested: Mapping[str, Any]
 ) -> dict[str, Any]:
-    """What the notebook will hand to its study: the cell's own values, and the requested ones."""
+    """Return the values that a notebook passes to its study: its defaults, and those requested."""
     try:
         defaults = dict(map(_name_and_default, ast.parse(parameters_cell(notebook).source).body))
     except (SyntaxError, UserError) as error:
@@ -84,7 +84,10 @@ def study_values(
 
 
 def _name_and_default(line: ast.stmt) -> tuple[str, Any]:
-    """Plain papermill would leave a derived value at its default, so none is allowed."""
+    """Return the name and default of a line in the parameters cell.
+
+    The default must be a literal, since plain papermill would not update a derived value.
+    """
     if isinstance(line, ast.AnnAssign) and line.value:
         with suppress(ValueError):
             return ast.unparse(line.target), ast.literal_eval(line.value)
@@ -92,7 +95,7 @@ def _name_and_default(line: ast.stmt) -> tuple[str, Any]:
 
 
 def with_values(source: str, values: Mapping[str, Any]) -> str:
-    """The cell's text with those values in place of its defaults, and a line for each new name."""
+    """Return the cell's source with `values` as its defaults, and a line for each new name."""
     literals = {name: PythonTranslator.translate(value) for name, value in values.items()}
     lines = source.encode().splitlines()  # ast counts columns in bytes
     for line in reversed(ast.parse(source).body):
@@ -109,7 +112,7 @@ def with_values(source: str, values: Mapping[str, Any]) -> str:
 def execute(
     chapter: str, notebook: NotebookNode, values: Mapping[str, Any], local: Mapping[str, Any]
 ) -> NotebookNode:
-    """The notebook as it is published, with `values` in its parameters cell.
+    """Run a notebook, and return it ready to publish, with `values` in its parameters cell.
 
     It runs in the current folder, and with the `local` values too, which are of no use on a
     reader's machine and are not published.
@@ -128,7 +131,7 @@ def execute(
 
 
 def _run(chapter: str, notebook: NotebookNode) -> NotebookNode:
-    """Standard error, which carries the progress bars, goes to the terminal and not the page."""
+    """Run a notebook and return it. Progress bars on standard error go to the terminal."""
     with TemporaryDirectory() as folder:
         source = Path(folder) / f"{chapter}.ipynb"
         nbformat.write(notebook, source)
@@ -167,7 +170,7 @@ def _hide_folders(notebook: NotebookNode, values: Collection[Any]) -> None:
 
 
 def _tidied(notebook: NotebookNode) -> NotebookNode:
-    """Without run times and random ids, so that the same results give the same bytes."""
+    """Return the notebook without run times and random ids, so that a rebuild is identical."""
     notebook.metadata.pop("papermill", None)
     notebook.metadata.pop("jupytext", None)
     for k, cell in enumerate(notebook.cells):
@@ -188,7 +191,7 @@ def _tidied(notebook: NotebookNode) -> NotebookNode:
 
 
 def stub(chapter: str, notebook: NotebookNode) -> NotebookNode:
-    """A page for a chapter that was not run. Its headings stay, since other pages link to them."""
+    """Return a placeholder for a chapter that was not run, with the headings that links need."""
     title, *sections = headings(notebook)
     notice = f"This chapter has not been run. `refold book {chapter}` adds it."
     text = "\n\n".join([title, notice, *sections])

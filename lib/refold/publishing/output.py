@@ -38,7 +38,7 @@ class OutputFolder:
         return cls(path, written, [name for name in found if name not in written])
 
     def check(self, names: Iterable[str]) -> None:
-        """Refuse, if writing files of those names would destroy anything of the user's."""
+        """Raise a UserError if writing files of those names would destroy a user's file."""
         blocking = {path for name in [*names, *self.edited] if (path := self._obstacle(name))}
         if blocking:
             lines = [f"  {path}: {self._why(path)}" for path in sorted(blocking)[:_MOST_NAMED]]
@@ -64,9 +64,9 @@ class OutputFolder:
         return "Refold did not write it, or it has been edited or damaged since"
 
     def replace_with(self, source: Path) -> None:
-        """Make Refold's files here those of `source`, once `check` has passed their names."""
+        """Replace Refold's files here with those of `source`. Call `check` on their names first."""
         new = {name: _checksum(source / name) for name in plain_files(source)}
-        self._write_listing(self.written, new)  # both are ours, if the build is killed midway
+        self._write_listing(self.written, new)  # list both, in case the build is killed midway
         with ExitStack() as copies:  # none takes its place until all are written
             for name in (name for name in new if new[name] != self.written.get(name)):
                 shutil.copyfile(source / name, copies.enter_context(replacing(self.path / name)))
@@ -86,7 +86,7 @@ class OutputFolder:
 def checked_folders(
     out: Path, site_files: Iterable[str], chapters: Iterable[str]
 ) -> tuple[OutputFolder, OutputFolder]:
-    """html/ and notebooks/, unless something of the user's is in the way of those files."""
+    """Return the folders html/ and notebooks/, or raise if a user's file is in the way."""
     site, notebooks = OutputFolder.read(out / "html"), OutputFolder.read(out / "notebooks")
     if not site.written and any(site.path.glob("[!.]*")):
         raise UserError(
@@ -123,7 +123,7 @@ def last_exports(out: Path) -> list[Path]:
 
 
 def last_pages(out: Path, chapters: Iterable[str]) -> dict[str, NotebookNode]:
-    """The executed notebooks of earlier builds. A stub, which has no code, is not one."""
+    """Return the executed notebooks of earlier builds, by chapter. Stubs are left out."""
     site, notebooks = OutputFolder.read(out / "html"), OutputFolder.read(out / "notebooks")
     found = {}
     for chapter in chapters:
@@ -148,7 +148,7 @@ def _read_listing(path: Path) -> dict[str, list[str]]:
 
 
 def plain_files(folder: Path) -> Iterator[str]:
-    """Their names, relative to the folder. Refold makes no links, and so follows none."""
+    """Yield the relative name of each file in a folder. Links are skipped: Refold makes none."""
     for parent, _, names in os.walk(folder):
         for path in (Path(parent, name) for name in sorted(names)):
             if path.is_file() and not path.is_symlink():

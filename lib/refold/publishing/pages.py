@@ -29,7 +29,7 @@ def title(notebook: NotebookNode) -> str:
 
 
 def titles() -> dict[str, str]:
-    """Of the chapters that have a study."""
+    """Return the title of each chapter that has a study, by its name."""
     paths = {name: ROOT / "notebooks" / f"{name}.py" for name in catalog.names()}
     return {name: _TITLE.findall(path.read_text("utf-8"))[0] for name, path in paths.items()}
 
@@ -106,7 +106,7 @@ def _environment(chapters: Sequence[Chapter]) -> str:
 
 
 def _data_credits() -> str:
-    """Sources that share a credit, such as a data set's splits, are listed once."""
+    """Return the table of data credits. Sources that share a credit share a row."""
     shared: dict[str, list[sources.Source]] = {}
     for source in sources.manifest().values():
         shared.setdefault(source.credit, []).append(source)

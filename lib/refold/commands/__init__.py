@@ -1,1 +1,1 @@
-"""One module a command. Each defines `command`, which `cli.py` imports when it is run."""
+"""One module per command. Each defines `command`, which `cli.py` imports when it is run."""

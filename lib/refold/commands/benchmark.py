@@ -1,4 +1,4 @@
-"""`refold benchmark`: every target of speed and memory. A time is a ratio within one run."""
+"""`refold benchmark`: check each target of speed and memory. Times are ratios within one run."""
 
 import time
 from collections.abc import Iterator
@@ -53,7 +53,7 @@ def _measured(run: Settings) -> Iterator[Judged]:
 
 
 def _folded_fits() -> Iterator[Judged]:
-    """On a generated demand of 80 equally common levels, with eight stocks to choose from."""
+    """Yield how many plain fits a folded fit costs, on 80 demand levels and eight stock levels."""
     rng = np.random.default_rng(0)
     X = rng.normal(size=(2_000, 20))
     demand = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(0, 0.5, len(X))
@@ -97,7 +97,7 @@ def _two_workers(run: Settings) -> Judged:
 
 
 def _seconds_by_workers(trials: list[Trial], run: Settings) -> np.ndarray:
-    """The median time on one worker and on two, over three turns, once both have warmed up."""
+    """Return the median seconds on one worker and on two, over three runs after a warm-up."""
 
     def timed(cluster: LocalCluster, sweep: list[Trial]) -> float:
         start = time.perf_counter()

@@ -80,7 +80,7 @@ def _run_tests(device: str, chapters: list[str]) -> Outcome:
 
 
 def against_the_cpu(chapter: str, device: str) -> Outcome:
-    """Run one of the study's tiny trials on both: its first that trains, if any does."""
+    """Compare one tiny trial on `device` and on the CPU, preferring a trial that trains."""
     try:
         trial = max(catalog.study(chapter).checks, key=lambda trial: trial.experiment.trains)
         on_cpu, on_device = (

@@ -69,7 +69,7 @@ def _sources_of_recorded_trials() -> list[set[str]]:
 
 
 def _is_exact(names: set[str]) -> bool:
-    """Whether the providers' copies of those sources are the ones behind the recorded trials."""
+    """Return whether the providers' copies of these sources are those that the record used."""
     return not any(sources.manifest()[name].lossy for name in names)
 
 
@@ -91,7 +91,7 @@ def _what_it_verifies(name: str, recorded: list[set[str]]) -> str:
 
 
 def fetch(name: str, data_dir: Path | None, mirror: str | None) -> None:
-    """`name` is a source, or the start of several, such as cifar100."""
+    """Download and check a source, or all those whose names start with `name`, such as cifar100."""
     manifest = sources.manifest()
     chosen = [source for source in manifest if name in (source, source.partition("_")[0])]
     if not chosen:

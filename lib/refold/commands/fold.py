@@ -21,7 +21,7 @@ from refold.messages import say
 from refold.tables.forecasts import read_forecasts
 from refold.tables.losses import LossTable, read_loss
 
-_REAL_COST = 0.5  # for one outcome, as a share of the mean regret with a single set
+_REAL_COST = 0.5  # warn of an outcome whose regret is above this share of one set's mean regret
 _SIZES_SHOWN = 20
 
 
@@ -128,14 +128,14 @@ def _summarise(tree: FoldTree, forecasts: pd.DataFrame | None) -> None:
 
 
 def _is_tree(path: Path) -> bool:
-    """Judged by the header that comes first, so that a damaged tree may be replaced too."""
+    """Return whether a file starts as a fold tree does, so that a damaged tree counts too."""
     with path.open("rb") as file:
         start = file.read(1024)
     return start.startswith(b"header.npy", 30) and tree_file.FORMAT.encode() in start
 
 
 def _tree_bytes(table: LossTable) -> int:
-    """A tree holds the loss, the names, and four more numbers for each outcome."""
+    """Estimate a tree file's size: the loss, the names, and four more numbers for each outcome."""
     names = len(json.dumps([table.outcomes, table.actions]))
     return 2048 + table.loss.nbytes + names + 32 * table.loss.shape[1]
 

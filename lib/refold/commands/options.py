@@ -49,7 +49,7 @@ Seed = Annotated[int, typer.Option(min=0, help="Seeds every random draw.")]
 
 @contextmanager
 def needs(extra: str) -> Iterator[None]:
-    """End a command's user errors, and the lack of its extra, in a message and exit status 1.
+    """Turn a user's error, or a missing package of `extra`, into a message and exit status 1.
 
     Use it in a `with` statement or as a decorator.
     """

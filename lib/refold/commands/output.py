@@ -16,7 +16,7 @@ def print_text(text: str) -> None:
 
 
 def print_csv(header: Iterable[str], rows: Iterable[Iterable[object]]) -> None:
-    """As UTF-8, whatever the console's encoding."""
+    """Print CSV in UTF-8, whatever the console's encoding."""
     sys.stdout.flush()
     for lines in ([header], rows):
         sys.stdout.buffer.writelines(f"{','.join(map(as_cell, row))}\n".encode() for row in lines)

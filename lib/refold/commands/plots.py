@@ -1,4 +1,4 @@
-"""A command's `--plot` file: tried before the work, and then written atomically."""
+"""A command's `--plot` file, which is checked before the work and then written atomically."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -16,7 +16,7 @@ _PLOT_MARKS = {".png": b"Matplotlib", ".svg": b"Matplotlib", ".pdf": b"\n%\xac\x
 
 
 def check_plot(path: Path | None, others: Iterable[Path | None]) -> None:
-    """`others` are the command's other files."""
+    """Refuse a plot's path that cannot be used. `others` are the command's other files."""
     if path is None:
         return
     import matplotlib  # noqa: F401  A missing extra is reported before the work.

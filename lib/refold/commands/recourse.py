@@ -31,7 +31,7 @@ _OPTIONS_BY_METHOD = {
     "one_shot": {"rounds", "budget", "margin", *_TRAINING_OPTIONS},
     "full": _TRAINING_OPTIONS,
 }
-_BESIDE_THE_NETWORK = 2_000_000  # bytes, for the rest of a model
+_BESIDE_THE_NETWORK = 2_000_000  # the bytes that a model file needs besides its network
 _UNCHECKED = (
     "The paper's method measures nothing on held-out objects, and its retakes can lower accuracy.\n"
     "Check it with `refold recourse evaluate`."
@@ -249,7 +249,7 @@ def _loaded(path: Path, cost: float | None, device: str) -> recourse.PhotoModel:
 
 @contextmanager
 def _as_messages() -> Iterator[None]:
-    """As `as_messages`, and a lack of memory too."""
+    """Show errors and warnings as `as_messages` does, and explain a lack of memory too."""
     try:
         with as_messages():
             yield

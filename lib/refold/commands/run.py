@@ -1,4 +1,4 @@
-"""`refold run`: a chapter's trials alone, the most telling first, and then their result."""
+"""`refold run`: run a chapter's trials, the most important first, and print their result."""
 
 import math
 import time
@@ -98,7 +98,7 @@ def run_plans(
 
 
 def selected(plans: dict[str, Plan], parts: list[str], seeds: list[int]) -> dict[str, Plan]:
-    """Each chapter's plan, cut down to those parts and seeds. An empty list keeps all."""
+    """Return each chapter's plan, cut down to those parts and seeds. An empty list keeps all."""
     known = dict.fromkeys(part for plan in plans.values() for part in plan if plan[part])
     if unknown := [part for part in parts if part not in known]:
         raise UserError(f"there is no part {unknown[0]!r}; choose from {', '.join(known)}")
@@ -118,7 +118,7 @@ def selected(plans: dict[str, Plan], parts: list[str], seeds: list[int]) -> dict
 
 
 def in_order_of_worth(studies: Sequence[Study], plans: dict[str, Plan]) -> list[Trial]:
-    """Those behind a headline claim first, and seed by seed, so that pairs finish early."""
+    """Return the trials, headline claims first and then by seed, so that pairs finish early."""
     ranked = [
         (not study.is_headline(part, trial.config), trial.seed, trial)
         for study in studies
@@ -142,7 +142,7 @@ def _say_what_is_left(left: list[Trial], plans: dict[str, Plan], run: Settings) 
 def _print_result(
     study: Study, plan: Plan, results: Results, run: Settings, can_judge: bool
 ) -> None:
-    """The verdicts or, where these trials decide no claim, their metrics."""
+    """Print the verdicts or, if these trials decide no claim, their mean metrics."""
     done = {trial: results[trial] for trial in trials_of(plan) if trial in results}
     if not done:
         return

@@ -32,7 +32,7 @@ class Table:
         return values
 
     def dates(self, name: str) -> np.ndarray:
-        """The column as days, in whichever one spelling fits all of it."""
+        """Return a column as dates, read in the one format that fits all its cells."""
         codes, distinct = pd.factorize(self.cells[name])
         days = distinct.str.replace(r"[T ]\s*\d+:\d\d.*$", "", regex=True)
         days = days.str.replace(r"[\s/.,-]+", "-", regex=True)
@@ -49,7 +49,7 @@ class Table:
         return best.to_numpy().astype("datetime64[D]")[codes]
 
     def names(self, name: str) -> pd.Series:
-        """The column as text, with no cell empty. Each name takes its first spelling."""
+        """Return a column of names, each in its first spelling. An empty cell is an error."""
         column = self.cells[name]
         self.require(column != "", name, "a name")
         return column.groupby(column.map(name_key)).transform("first")
@@ -64,7 +64,7 @@ class Table:
 def read_table(
     path: Path, required: tuple[str, ...], optional: tuple[str, ...] = (), errors: str = "replace"
 ) -> Table:
-    """The named columns of a file. Titles above the header and empty rows are skipped.
+    """Read the named columns of a file, and skip empty rows and any titles above the header.
 
     `errors` says what becomes of bytes that are not UTF-8, which matters only for names.
     """
@@ -77,14 +77,14 @@ def read_table(
 
 
 def column_key(heading: object) -> str:
-    """The heading "Acq date" names the column acq_date."""
+    """Return the column name that a heading stands for, such as acq_date for "Acq date"."""
     return name_key(str(heading)).replace(" ", "_")
 
 
 def find_columns(
     path: Path, required: Sequence[str], optional: Sequence[str] = (), errors: str = "strict"
 ) -> tuple[dict[int, str], Iterator[Row]]:
-    """The position of each named column, in the order given, and the rows below the header."""
+    """Return the named columns by position, in the order given, and the rows below the header."""
     names, keys = [*required, *optional], set(map(column_key, required))
 
     def fitness(cells: list[str]) -> int:

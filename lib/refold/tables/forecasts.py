@@ -1,4 +1,4 @@
-"""A user's forecasts: a row a predicted distribution, and a column an outcome."""
+"""Read a user's forecasts, with one predicted distribution per row and a column per outcome."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -15,7 +15,7 @@ _LEAST_SLACK, _MOST_SLACK = 0.02, 0.2  # how far from 1 rounding may take a dist
 
 
 def read_forecasts(path: Path, outcomes: Sequence[str], most_entries: int) -> pd.DataFrame:
-    """Columns match by name, and others are ignored."""
+    """Return the forecasts in a file. Columns are matched to `outcomes` by name, or ignored."""
     columns, rows = find_columns(path, outcomes)
     row_numbers: list[int] = []
 

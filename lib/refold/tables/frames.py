@@ -1,4 +1,4 @@
-"""A frame of losses: which way it lies, and which of its lines holds the priors.
+"""Read a frame of losses: whether its rows are outcomes or actions, and where its priors are.
 
 A file is read into a frame too, so both follow these rules. Nothing here imports pandas unless it
 is given a frame, since folding an array should not wait for that.
@@ -28,7 +28,7 @@ class LossTable:
     """What `read_loss` returns. Pass it wherever a loss is wanted: its names and priors go too."""
 
     loss: np.ndarray
-    """A row for each action and a column for each outcome, whichever way the table lay."""
+    """The losses, always with a row for each action and a column for each outcome."""
     actions: tuple[Hashable, ...] | None = None
     """The names of the actions, if they have any."""
     outcomes: tuple[Hashable, ...] | None = None
@@ -36,7 +36,7 @@ class LossTable:
     priors: np.ndarray | None = None
     """The probability of each outcome, if the table gives them."""
     reading: str = ""
-    """A sentence on which way the table was read."""
+    """A sentence that says what the rows and the columns were taken to be."""
 
     def __repr__(self) -> str:
         return f"<LossTable: {self.reading}>"
@@ -54,7 +54,7 @@ class LossTable:
 
 
 def to_pandas(table: Any) -> Any:
-    """A Polars, Arrow or xarray table as a DataFrame, and anything else as it is."""
+    """Return a Polars, Arrow or xarray table as a DataFrame, and anything else as it is."""
     if hasattr(table, "get_columns"):  # Polars, whose own conversion needs pyarrow
         import pandas as pd
 
@@ -69,7 +69,7 @@ def oriented(
 ) -> tuple["pd.DataFrame", str]:
     """Return the frame with its rows' names as its index, and what those rows are.
 
-    `declared` holds the names of the lines that the caller's options account for.
+    `declared` holds the names of the rows and columns that the caller's options refer to.
     """
     if not axis_meaning(frame.index.name):
         columns = frame.columns.tolist()
@@ -105,7 +105,7 @@ def _stated_rows(frame: "pd.DataFrame") -> str:
 def _priors_position(
     actions: list[Hashable], name: str | None, is_kept: Callable[[Hashable], bool]
 ) -> int | None:
-    """Find the line of priors: the one of that `name`, or else the one whose name says so."""
+    """Return the index of the priors among `actions`: by `name`, or else by a name like "prior"."""
     named = [k for k, x in enumerate(actions) if headings.names_priors(x) and not is_kept(x)]
     position = named[0] if len(named) == 1 else None
     if name is not None and (position := int(match_names([name], actions)[0])) < 0:
@@ -125,7 +125,7 @@ def _priors_question(name: Hashable) -> str:
 
 
 def _check_not_an_action(name: Hashable, weights: np.ndarray, rows: str) -> None:
-    """Question a line named just "prior", as an action might be, unless it holds probabilities.
+    """Raise if a line named just "prior" holds no probabilities, since it may be an action.
 
     A column of counts is the usual way to give priors, so it gets only a warning.
     """
@@ -157,7 +157,7 @@ def loss_table(
     loss = loss if rows == "actions" else loss.T
 
     def is_kept(name: Hashable) -> bool:
-        """A name on both axes is a class, which can be both predicted and observed."""
+        """Return whether the user kept this name, or it is a class, which is on both axes."""
         is_class = all(match_names([name], names)[0] >= 0 for names in (actions, outcomes))
         return is_class or match_names([name], list(keep))[0] >= 0
 

@@ -1,4 +1,4 @@
-"""What the names in a loss table say: which way it lies, and which lines hold no losses.
+"""What a loss table's names say about its orientation, and about which lines hold no losses.
 
 A line is a row or a column. Files and frames follow the same rules.
 """
@@ -89,8 +89,8 @@ def row_number_columns(
 ) -> list[int]:
     """Find the columns left of the names that only number the rows, such as "No.".
 
-    Any other column that the names part from the losses is refused, unless it holds priors or is
-    among those that the caller has `declared` by an option.
+    Any other column that the names separate from the losses is refused, unless it holds priors or
+    is among those that the caller has `declared` by an option.
     """
     numbering, known = [], match_names(declared, headings)
     for k, heading in enumerate(headings[:names_column]):
@@ -115,7 +115,7 @@ def ignore_or_keep(name: Hashable) -> str:
 
 
 def ask_for_rows(reason: str) -> UserError:
-    """Return the error that asks which way a table lies."""
+    """Return the error that asks whether a table's rows are outcomes or actions."""
     return UserError(
         f"{reason}. Put the heading 'outcome' or 'action' above their names, or pass "
         f"{option('rows', 'outcomes')} or --rows actions"

@@ -1,4 +1,4 @@
-"""A loss table's file as a frame of numbers: its header is found below any titles."""
+"""Read a loss table's file into a frame of numbers, finding its header below any titles."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -25,14 +25,14 @@ class LossFile:
     header_row: int
     header: list[str]
     names_column: int
-    skipped_columns: list[int]  # a margin, and row numbers
+    skipped_columns: list[int]  # empty columns on the left, and row numbers
     rows: str  # "outcomes" or "actions"
 
 
 def open_loss_file(
     path: Path, sheet_name: str | None, rows: str | None, declared: Collection[str]
 ) -> LossFile:
-    """Find the table and its header. `declared` names the lines that options account for."""
+    """Find the table and its header. `declared` names the rows and columns that options use."""
     try:
         sheet = read_sheet(path, _fitness, enough=2, name=sheet_name)
     except SeveralSheets as error:
@@ -76,7 +76,7 @@ def _has_numbers(cells: list[str]) -> bool:
 
 
 def _find_header(top: list[Row]) -> Row:
-    """The row that starts with "outcome" or "action", or else the words just above the numbers."""
+    """Return the row that starts with "outcome" or "action", or else the one above the numbers."""
 
     def starts_with_heading(cells: list[str]) -> bool:
         first, *rest = cells[next((k for k, cell in enumerate(cells) if cell), 0) :]
@@ -99,7 +99,7 @@ def _find_header(top: list[Row]) -> Row:
 def read_frame(
     file: LossFile, decimal: str | None, priors: str | None, ignore: set[str], max_outcomes: int
 ) -> pd.DataFrame:
-    """The table as it lies. Each name to `ignore` that is found is taken out of that set."""
+    """Return the table in the file's own layout. Names that it skips are removed from `ignore`."""
     path, header, width = file.path, file.header, len(file.header)
     columns, row_names = _number_columns(file, ignore), list[str]()
 
@@ -185,7 +185,7 @@ def _without_currency(cell: str, currency: str, row: str, column: int) -> str:
 
 
 def _number_columns(file: LossFile, ignore: set[str]) -> dict[int, str]:
-    """The position and heading of each column of numbers."""
+    """Return the heading of each column of numbers, by its position."""
     ignored = dict(zip(ignore, match_names(ignore, file.header).tolist(), strict=True))
     ignore -= {name for name, k in ignored.items() if k >= 0}
     columns, positions = dict[int, str](), dict[str, int]()

@@ -1,4 +1,4 @@
-"""`read_loss`: a user's loss table, from a file or a frame, checked for likely slips."""
+"""`read_loss`: read a loss table from a file or a frame, and check it for likely mistakes."""
 
 from collections.abc import Collection
 from dataclasses import replace

@@ -7,17 +7,17 @@ import numpy as np
 
 
 def tidy_name(name: str) -> str:
-    """The name with composed accents, and with one plain space for each run of white space."""
+    """Return the name with composed accents, and one plain space for each run of white space."""
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
 def name_key(name: str) -> str:
-    """What two spellings of one name have in common. Letter case does not count."""
+    """Return a key that is the same for spellings that differ only in case or white space."""
     return tidy_name(name.casefold())
 
 
 def match_names(names: Iterable[Hashable], known: Sequence[Hashable]) -> np.ndarray:
-    """Each name's position in `known`, or -1 if it fits none of them, or several equally well.
+    """Return each name's position in `known`, or -1 if it fits none, or several equally well.
 
     The closest spelling wins, so "a" and "A" may both be known. Files name by text, so 3 fits "3".
     """

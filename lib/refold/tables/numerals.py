@@ -34,7 +34,7 @@ def is_number(cell: str) -> bool:
 
 
 def without_percent(cell: str) -> str:
-    """The cell "70%" as the number 70e-2."""
+    """Rewrite a percentage such as "70%" as "70e-2", and return any other cell as it is."""
     number = cell.removesuffix("%").rstrip()
     return f"{number}e-2" if cell.endswith("%") and is_number(number) else cell
 
@@ -60,7 +60,7 @@ def is_amount(cell: str) -> bool:
 
 
 def to_numbers(cells: pd.Series, decimal: str) -> np.ndarray:
-    """NaN where a cell is no plain number with this decimal mark."""
+    """Return the cells as floats, with NaN for any that is no plain number with this mark."""
     # The marks are swapped, so that a stray point is refused and not misread.
     marks = str.maketrans("−,.", "-.," if decimal == "comma" else "-,.")
     text = cells.map(lambda cell: cell if isinstance(cell, StoredNumber) else cell.translate(marks))
@@ -71,10 +71,11 @@ def to_numbers(cells: pd.Series, decimal: str) -> np.ndarray:
 def read_numbers(
     path: Path, rows: Iterator[Row], columns: dict[int, str], decimal: str | None, separator: str
 ) -> np.ndarray:
-    """(rows, columns) of numbers, by the one decimal mark that fits them all.
+    """Return the cells as a (rows, columns) array, using the decimal mark that fits them all.
 
     `columns` gives the position and heading of each. Where both marks fit and disagree, as they do
-    on 1,200, the user must say which is meant. Between commas, 1.200 has a decimal point.
+    on 1,200, the user must say which is meant. In a comma-separated file, 1.200 has a decimal
+    point.
     """
     readings = {mark: [np.empty(0)] for mark in ([decimal] if decimal else MARKS)}
     doubt = ""

@@ -31,7 +31,7 @@ class PhotoTable:
         return f"{self.text.path}, row {self.text.cells.index[photo]}, column file: "
 
     def numbered(self, column: str, known: Sequence[object]) -> np.ndarray:
-        """Each cell's place in `known`, or -1 if it is empty."""
+        """Return the index in `known` of each cell of a column, or -1 for an empty cell."""
         numbers = places(self.columns[column], known)
         is_known = np.array([number is not None for number in numbers])
         self.text.require(is_known, column, f"one of {list(known)!r:.300}")
@@ -78,14 +78,14 @@ def read_photo_table(
 
 
 def places(names: Sequence[Any], known: Sequence[Any]) -> list[int | None]:
-    """Each name's place in `known`: -1 for an empty name, and None for one that is not there."""
+    """Return each name's index in `known`: -1 for an empty name, and None for an unknown one."""
     names = list(map(as_name, names))
     found = match_names(map(_matchable, names), list(map(_matchable, known))).tolist()
     return [-1 if n is None else None if k < 0 else k for n, k in zip(names, found, strict=True)]
 
 
 def as_name(cell: Any) -> Any:
-    """A cell as plain Python: text, a number, a tuple of those, or None if it is empty."""
+    """Return a cell as plain Python: text, a number, a tuple of those, or None if it is empty."""
     cell = cell.tolist() if hasattr(cell, "tolist") else cell
     if isinstance(cell, str):
         return cell.strip() or None
@@ -95,12 +95,12 @@ def as_name(cell: Any) -> Any:
 
 
 def key_of(name: Any) -> str:
-    """What all spellings of a name share. A file holds only text, so 45 and "45" are one name."""
+    """Return a key that all spellings of a name share. Files hold text, so 45 equals "45"."""
     return name_key(str(_matchable(name)))
 
 
 def _matchable(name: Any) -> Any:
-    """A tuple's text would hide the spelling of its parts."""
+    """Return a name with each text in a tuple normalised, which `name_key` alone cannot do."""
     if not isinstance(name, tuple):
         return name
     return tuple(name_key(part) if isinstance(part, str) else part for part in name)
@@ -129,7 +129,7 @@ def _columns_of(frame: pd.DataFrame, required: tuple[str, ...]) -> pd.DataFrame:
 
 
 def _found(path: Path, listing: Callable[[Path], dict[str, list[Path]]]) -> Path:
-    """The path as it is, or else the only one on disk that is another spelling of it."""
+    """Return `path` if it exists, or else the only path on disk that is another spelling of it."""
     if path.exists() or not path.name:
         return path
     folder = _found(path.parent, listing)

@@ -26,21 +26,21 @@ _MOST_BYTES = 1_000_000_000  # of a workbook once unpacked
 
 
 class StoredNumber(str):
-    """A cell that a workbook stores as a number, so that its point is surely a decimal one."""
+    """A cell that a workbook stores as a number, so that any point in it is a decimal point."""
 
 
 @dataclass(frozen=True)
 class Sheet:
-    """Empty rows are left out, and cells are stripped of spaces."""
+    """A table's rows as text. Empty rows are left out, and cells are stripped of spaces."""
 
     top: list[Row]  # the first rows, among which is the header
     rows_below: Callable[[int], Iterator[Row]]  # given the header's number; call it only once
-    separator: str = ""  # of delimited text
-    name: str = ""  # in a workbook
+    separator: str = ""  # empty for a workbook
+    name: str = ""  # the sheet's name; empty for delimited text
 
 
 def option(name: str, value: object) -> str:
-    """How a message names a reader's option, for the command and for Python alike."""
+    """Spell an option of `read_loss` for a message, both as a flag and as a Python argument."""
     text = str(value)[:60]
     return f"--{name} {shlex.quote(text)} (in Python, read_loss(..., {name}={text!r}))"
 
@@ -48,7 +48,7 @@ def option(name: str, value: object) -> str:
 def read_sheet(
     path: Path, fitness: Fitness, enough: int, name: str | None = None, errors: str = "strict"
 ) -> Sheet:
-    """The file under its fittest separator, or the sheet of a workbook.
+    """Read a sheet of a workbook, or delimited text with the separator that `fitness` prefers.
 
     Without a `name`, only one visible sheet may have a row of `enough` fitness. `errors` says what
     becomes of bytes that are not UTF-8.
@@ -97,7 +97,7 @@ def _lines(path: Path, errors: str) -> Iterator[str]:
 
 
 def _delimited_rows(path: Path, lines: Iterator[str], separator: str, header: int) -> Iterator[Row]:
-    """Quotes are checked only below the header, where a stray one would swallow rows."""
+    """Yield the rows below the header, checking their quotes: a stray one would swallow rows."""
     reader, number = partial(csv.reader, lines, delimiter=separator, skipinitialspace=True), header
     list(islice(reader(), header))
     try:
@@ -144,11 +144,11 @@ def _read_workbook(path: Path, fitness: Fitness, enough: int, name: str | None) 
 
 
 class SeveralSheets(UserError):
-    """A reader that has an option to choose among them adds it to the message."""
+    """Several sheets could hold the table. A caller may add its `sheet` option to the message."""
 
 
 def _open_sheets(path: Path, data_only: bool) -> dict[str, Any]:
-    """The workbook is read from memory, so that no file stays open."""
+    """Return a workbook's sheets by title. It is read from memory, so that no file stays open."""
     from openpyxl import load_workbook
 
     with warnings.catch_warnings(action="ignore"):  # about styles and other parts that we skip

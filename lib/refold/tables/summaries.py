@@ -37,7 +37,8 @@ def refuse_summaries(
 ) -> None:
     """Refuse a line whose name says that it is a summary.
 
-    Costs often add up, so a name that only holds the word "total" must fit the numbers too.
+    Costs often add up by chance, so a name that merely contains "total" is refused only if its
+    numbers are a sum too.
     """
     texts = list(map(str, names))
     if totals := [k for k, name in enumerate(texts) if _SAYS_TOTAL.search(name)]:

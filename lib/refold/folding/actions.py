@@ -12,9 +12,10 @@ _WIDEST_JUMP = 1e4  # between one size of loss and the next
 
 
 def undominated(loss: Floats) -> Floats:
-    """The rows of `loss`, less each that another row matches or beats under every outcome.
+    """Return the rows of `loss` that no other row matches or beats under every outcome.
 
-    Such an action stays behind under every extension, whatever is folded.
+    Of equal rows the first stays. A dominated action stays dominated under every extension,
+    whatever is folded.
     """
     is_best = loss == loss.min(axis=0)
     kept = (is_best & (is_best.sum(axis=0) == 1)).any(axis=1)  # alone the best for an outcome
@@ -27,7 +28,7 @@ def undominated(loss: Floats) -> Floats:
 
 
 def ever_best(loss: Floats) -> Floats:
-    """The rows of `loss` that are best, alone or in a tie, under some distribution.
+    """Return the rows of `loss` that are best, alone or in a tie, under some distribution.
 
     Mean losses never choose another action, though worst-case losses can.
     """
@@ -43,9 +44,10 @@ def ever_best(loss: Floats) -> Floats:
 
 
 def with_capped_jumps(values: Floats) -> Floats:
-    """Non-negative values in the same order, with no size over 10,000 times the one below it.
+    """Shrink non-negative values until none is over 10,000 times the next smaller one.
 
-    Ordinary values are unchanged. A forbidden one stays prohibitive, and is the same for any size.
+    Their order and ordinary values are unchanged. A forbidden loss stays prohibitive, and ends
+    up the same however large it was.
     """
     sizes = np.unique(values[values > 0])
     shrink = np.ones(len(sizes) + 1)

@@ -8,7 +8,7 @@ from numba import njit
 
 
 def compiled(function: Callable[..., Any] | None = None, **options: Any) -> Any:
-    """numba's `njit`, with its results cached on disk if there is anywhere to write them."""
+    """Compile with numba's `njit`, and cache the code on disk if any folder is writable."""
     if function is None:
         return partial(compiled, **options)
     try:

@@ -13,7 +13,9 @@ _PIVOT_TOLERANCE = 1e-12
 
 @compiled(fastmath={"nnan", "nsz"})
 def game_value(payoff: Floats, ceiling: float) -> float:
-    """`max_p min_a (payoff @ p)[a]` over the simplex, or any value between `ceiling` and that.
+    """Return `max_p min_a (payoff @ p)[a]` over the simplex.
+
+    If that is above `ceiling`, it may stop early and return any value between the two.
 
     With the payoffs mapped, in reverse, to H in [1, 2], the value follows from the linear program
     `max sum(y)` subject to `H y <= 1` and `y >= 0`, for which y = 0 is a feasible start.

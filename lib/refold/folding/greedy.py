@@ -12,7 +12,7 @@ from refold.folding.sets import Sets
 
 
 class Fold(NamedTuple):
-    """Ordered as the tie rule demands: by cost, then by the positions `i < j` of the sets."""
+    """A fold of the sets at positions `i < j`. Folds sort by cost, then by position."""
 
     cost: float
     i: int
@@ -42,7 +42,7 @@ class Pricing:
 
 
 def dense_bounds(sets: Sets, matrix: Floats) -> Bounds:
-    """Bounds from the upper triangle of a (K, K) matrix."""
+    """Return the bounds that the upper triangle of a (K, K) matrix holds."""
     usable = ~np.tri(len(sets), dtype=bool)
     if sets.allowed is not None:
         usable &= sets.allowed
@@ -55,7 +55,7 @@ def no_bounds(sets: Sets) -> Bounds:
 
 
 def lowest_bound(bounds: Bounds) -> Fold:
-    """The cheapest pair when the bounds are the costs themselves."""
+    """Return the pair with the lowest bound, which is the cheapest if the bounds are exact."""
     i = int(bounds.floors.argmin())
     if bounds.floors[i] == np.inf:
         return NO_FOLD
@@ -63,7 +63,7 @@ def lowest_bound(bounds: Bounds) -> Fold:
 
 
 def search(sets: Sets, bounds: Bounds, prices: Prices) -> Fold:
-    """The cheapest pair, pricing only those whose bound leaves them a chance."""
+    """Return the cheapest pair, pricing only the pairs that their bounds do not rule out."""
     guess = lowest_bound(bounds)
     if guess is NO_FOLD:
         return NO_FOLD

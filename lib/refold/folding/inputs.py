@@ -34,7 +34,7 @@ def without_tensor(values: Any) -> Any:
 
 
 def as_floats(values: Any, name: str) -> Floats:
-    """A finite float64 array, or a ValueError that names the first bad entry."""
+    """Return a finite float64 array, or raise a ValueError that names the first bad entry."""
     values = without_tensor(values)
     try:
         array = np.asarray(values)
@@ -50,7 +50,7 @@ def as_floats(values: Any, name: str) -> Floats:
 
 
 def as_loss_table(loss: Any) -> LossTable:
-    """Any kind of loss, checked, with the names and priors that it has."""
+    """Return any kind of loss as a checked `LossTable`, with its names and priors."""
     loss = frames.to_pandas(loss)
     if hasattr(loss, "set_index"):
         loss = frames.loss_table(*frames.oriented(loss, rows=None))
@@ -71,14 +71,14 @@ def as_loss(loss: Any) -> Floats:
 
 
 def plain_names(names: Sequence[Hashable] | None) -> Names | None:
-    """Names as a tree can store them: a date or a fraction becomes its text."""
+    """Return names that a tree can store. A date or a fraction becomes text."""
     return (
         None if names is None else tuple(x if isinstance(x, str | int) else str(x) for x in names)
     )
 
 
 def _labels(values: Any, axis: str) -> Names | None:
-    """The labels of a pandas object's "index" or "columns"."""
+    """Return the labels of a pandas object's "index" or "columns", or None."""
     labels: Any = getattr(values, axis, None)
     return plain_names(labels.tolist()) if hasattr(labels, "tolist") else None
 
@@ -112,7 +112,7 @@ def _per_outcome(values: Any, name: str, n_outcomes: int, outcomes: Names | None
 
 
 def as_distributions(p: Any, name: str, n_outcomes: int, outcomes: Names | None = None) -> Floats:
-    """One distribution (C,) or several (N, C)."""
+    """Return `p` as one checked distribution (C,) or several (N, C), in the loss's order."""
     p = frames.to_pandas(p)
     array = _per_outcome(p, name, n_outcomes, outcomes)
     totals = np.atleast_1d(array.sum(axis=-1))
@@ -132,7 +132,7 @@ def as_distributions(p: Any, name: str, n_outcomes: int, outcomes: Names | None 
 
 
 def _may_be_in_another_order(p: Any, outcomes: Names | None) -> bool:
-    """Whether `p` has bare columns, and a classifier would order these outcomes differently."""
+    """Return whether `p` has unnamed columns that a classifier would order differently."""
     if outcomes is None or len({isinstance(name, str) for name in outcomes}) > 1:
         return False
     given = _labels(p, "columns")
@@ -141,7 +141,7 @@ def _may_be_in_another_order(p: Any, outcomes: Names | None) -> bool:
 
 
 def as_weights(weights: Any, n_outcomes: int, outcomes: Names | None = None) -> Floats:
-    """A prior over outcomes, scaled so that its largest entry is 1."""
+    """Return a prior over outcomes, scaled so that its largest entry is 1."""
     if weights is None:
         return np.ones(n_outcomes)
     array = _per_outcome(weights, "weights", n_outcomes, outcomes)
@@ -151,7 +151,7 @@ def as_weights(weights: Any, n_outcomes: int, outcomes: Names | None = None) -> 
 
 
 def as_adjacency(adjacency: Any, n_outcomes: int, outcomes: Names | None = None) -> Bools:
-    """A symmetric boolean matrix from a dense or sparse one; an edge counts in both directions."""
+    """Return a dense or sparse matrix as symmetric booleans. An edge counts both ways."""
     adjacency = frames.to_pandas(adjacency)
     matrix = adjacency if issparse(adjacency) else as_floats(adjacency, "adjacency")
     if matrix.shape != (n_outcomes,) * 2:

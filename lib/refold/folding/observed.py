@@ -14,7 +14,7 @@ from refold.tables.names import match_names
 def columns_of(
     observed: ArrayLike, outcomes: Names | None, n_outcomes: int, by: str | None
 ) -> Ints:
-    """The loss's column for each observed outcome, read as `FoldTree.map_labels` describes."""
+    """Return the loss's column for each observed outcome, as `FoldTree.map_labels` describes."""
     if by is not None:
         inputs.as_choice(by, "by", ("name", "position"))
     if outcomes is None or by == "position":

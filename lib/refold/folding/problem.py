@@ -86,7 +86,7 @@ def _checked_objective(objective: str | CostFunction) -> tuple[str, CostFunction
 
 
 def _objectives_that(can: Callable[[Objective], bool]) -> str:
-    """The end of a message that tells the caller which objectives would do."""
+    """Return the end of an error message, which lists the objectives that pass a test."""
     return " or ".join(f"objective={name!r}" for name, one in OBJECTIVES.items() if can(one))
 
 
@@ -141,7 +141,7 @@ def _check_resample(resample: bool, objective: str, samples: int | ArrayLike | N
 def _checked_samples(
     samples: int | ArrayLike | None, objective: str, n_outcomes: int, outcomes: Names | None
 ) -> int | Floats:
-    """A count of uniform draws, or the caller's distributions."""
+    """Return the checked samples: a count of uniform draws, or the caller's distributions."""
     checked: int | Floats
     entry = objective_named(objective)
     default, most = entry.default_samples, entry.max_sample_entries

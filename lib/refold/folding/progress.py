@@ -11,7 +11,7 @@ _DELAY = 3.0  # seconds; a shorter run shows nothing
 
 @contextmanager
 def progress_bar(show: bool | None, total: float) -> Iterator[tqdm]:
-    """A bar on standard error. With `show` None, it appears only in a terminal."""
+    """Yield a progress bar on standard error. If `show` is None, only a terminal shows it."""
     with tqdm(
         total=total,
         disable=None if show is None else not show,

@@ -29,7 +29,7 @@ def fold_within(
     resample: bool = False,
     solver: str = "exact",
 ) -> list[FoldTree]:
-    """Start a new run inside each of `tree`'s sets, and return one tree a set.
+    """Start a new run inside each of `tree`'s sets, and return one tree per set.
 
     Each tree names its outcomes as `tree` does, so it can be folded within again. A set of fewer
     than `n_sets` outcomes is left unfolded. The other arguments are those of `fold`. `samples`,
@@ -75,7 +75,7 @@ def fold_within(
 
 
 def _conditioned(p: Floats) -> Floats:
-    """The samples that give the set any probability, renormalised; else one uniform sample."""
+    """Renormalise the samples that give the set any probability, or return one uniform sample."""
     p = p[p.any(axis=1)] if p.any() else np.ones((1, p.shape[1]))
     return p / p.sum(axis=1, keepdims=True)
 
@@ -138,8 +138,8 @@ def follow(
 
 
 def _without_outcomes(folds: Ints, removed: Bools, adjacency: Bools | None) -> Ints:
-    """The folds among the remaining outcomes; with `adjacency`, those whose sides still touch."""
-    # An old set's remains, as contiguous pieces that each list their first outcome first.
+    """Return the folds among the outcomes that remain, if their two sides still touch."""
+    # What remains of each old set, as contiguous pieces that each start with their first outcome.
     pieces = [[] if gone else [[z]] for z, gone in enumerate(removed)]
     kept = []
     for into, away in folds:

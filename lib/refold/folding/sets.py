@@ -1,4 +1,4 @@
-"""The state of a run: its problem, and the current sets with all that is folded along with them."""
+"""The state of a run: its problem, and the current sets with their losses and probabilities."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 from refold.folding.compiling import compiled
 from refold.folding.inputs import Bools, Floats, Ints, Names
 
-# A caller's objective: from the sets' losses (actions, sets) and priors (sets,) to (sets, sets).
+# A caller's objective maps the sets' losses (actions, sets) and priors (sets,) to the cost of each
+# pair (sets, sets).
 CostFunction = Callable[[Floats, Floats], ArrayLike]
 
 
@@ -40,7 +41,7 @@ class Problem:
 
 @dataclass
 class Sets:
-    """K sets, always in the order of their first outcomes; earlier pairs win ties."""
+    """The current K sets, in the order of their first outcomes. Earlier pairs win ties."""
 
     problem: Problem
     rng: np.random.Generator
@@ -76,7 +77,7 @@ class Sets:
         return len(self.first)
 
     def merged_columns(self, i: int, others: Ints) -> Floats:
-        """The loss of set `i` joined with each of `others`, (actions, others)."""
+        """Return the loss of set `i` merged with each of `others`, (actions, others)."""
         loss_i, loss_j = self.columns[:, i, None], self.columns[:, others]
         if self.problem.extension == "max":
             return np.maximum(loss_i, loss_j)
@@ -109,13 +110,13 @@ class Sets:
 
 
 def positive_mass(weights: Floats) -> Floats:
-    """The weights, with zeros raised too little to show beside any loss. They then count evenly."""
+    """Return the weights with zeros made tiny, so that a set of zero weights averages evenly."""
     return np.maximum(weights, 1e-200)
 
 
 @compiled
 def mean_of_two(loss_i: float, loss_j: float, mass_i: float, mass_j: float) -> float:
-    """The weighted mean of two losses. Equal losses give exactly that loss."""
+    """Return the weighted mean of two losses. Equal losses give exactly that loss."""
     total = mass_i + mass_j
     if mass_i < 1e-9 * total:  # a vast loss of no weight must not round the other one away
         return loss_j + (loss_i - loss_j) * (mass_i / total)

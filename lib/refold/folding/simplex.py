@@ -27,7 +27,7 @@ def h_entropy(loss: ArrayLike, p: ArrayLike) -> float | Floats:
 
 
 def membership(labels: Ints) -> csr_array:
-    """The (outcomes, sets) matrix with a 1 where an outcome lies in a set."""
+    """Return the (outcomes, sets) matrix with a 1 where an outcome lies in a set."""
     return csr_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
 
 
@@ -37,12 +37,12 @@ def sum_by_set(values: Floats, labels: Ints) -> Floats:
 
 
 def centred(loss: Floats) -> Floats:
-    """Each column less its mean over actions, a shift that never changes a decision."""
+    """Subtract from each column its mean over actions, which never changes a decision."""
     return loss - loss.mean(axis=0)
 
 
 def set_loss(loss: Floats, labels: Ints, extension: str, weights: Floats | None = None) -> Floats:
-    """The loss of each action on each set, (actions, sets), by an extension of section 3.2."""
+    """Return each action's loss on each set, (actions, sets), by an extension of section 3.2."""
     if extension == "sum":
         return sum_by_set(loss, labels)
     if extension == "mean":
@@ -57,32 +57,32 @@ def set_loss(loss: Floats, labels: Ints, extension: str, weights: Floats | None 
 
 
 def most_often_optimal(loss: Floats, labels: Ints) -> Ints:
-    """Each set's action by section 5.1: the one that is best for most of its outcomes."""
+    """Return each set's action by section 5.1: the one that is best for most of its outcomes."""
     optimal = loss == loss.min(axis=0)  # a tie is a vote for each action in it
     return sum_by_set(optimal.astype(np.float64), labels).argmax(axis=0)
 
 
 def gap(loss: Floats, labels: Ints, p: Floats) -> Floats:
-    """The rise in H-entropy at each `p` when every set takes its worst-case loss."""
+    """Return the rise in H-entropy at each `p` when every set takes its worst-case loss."""
     folded = sum_by_set(p, labels) @ set_loss(loss, labels, "max").T
     return folded.min(axis=-1) - (p @ loss.T).min(axis=-1)
 
 
 def regret(loss: Floats, labels: Ints, p: Floats, weights: Floats | None = None) -> Floats:
-    """The extra true loss at each `p` (N, C) of acting on set probabilities and mean losses."""
+    """Return the extra loss at each `p` (N, C) of acting on set probabilities and mean losses."""
     expected = p @ loss.T
     chosen = (sum_by_set(p, labels) @ set_loss(loss, labels, "mean", weights).T).argmin(axis=1)
     return expected[np.arange(len(p)), chosen] - expected.min(axis=1)
 
 
 def in_order_of_appearance(labels: Ints) -> Ints:
-    """The same partition, with its sets numbered by their first outcomes."""
+    """Return the same partition, with its sets numbered in the order of their first outcomes."""
     _, first, inverse = np.unique(labels, return_index=True, return_inverse=True)
     return np.argsort(np.argsort(first))[inverse]
 
 
 def labels_after(folds: Ints, n_outcomes: int) -> Ints:
-    """Each outcome's set once `folds` are made."""
+    """Return each outcome's set once `folds` are made."""
     parent = np.arange(n_outcomes)
     parent[folds[:, 1]] = folds[:, 0]
     number = np.cumsum(parent == np.arange(n_outcomes)) - 1

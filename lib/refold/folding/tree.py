@@ -165,7 +165,7 @@ class FoldTree:
 
     @property
     def _excess(self) -> Floats:
-        """The loss above each outcome's best, so that a cost shared by all actions drops out."""
+        """Return the loss above each outcome's best, so that shared costs drop out."""
         return self.loss - self.loss.min(axis=0)
 
     def _distributions(self, p: ArrayLike) -> Floats:
@@ -173,7 +173,7 @@ class FoldTree:
 
 
 def _label_text(name: str) -> str:
-    """A name as one short line that Matplotlib draws literally and that XML can hold."""
+    """Return a name as one short line that Matplotlib draws literally and that XML can hold."""
     line = " ".join(name.split())
     if len(line) > _LONGEST_LABEL:
         line = line[: _LONGEST_LABEL - 1] + "…"

@@ -20,7 +20,7 @@ _SETTINGS = ("objective", "extension", "n_sets", "actions", "outcomes")
 
 
 def write(path: str | PathLike[str], fields: dict[str, Any]) -> None:
-    """Replace `path` only once the new file is whole."""
+    """Write a tree's fields to `path`, which is replaced only once the new file is whole."""
     header = {"format": FORMAT, "version": VERSION} | {name: fields[name] for name in _SETTINGS}
     arrays = {name: fields[name] for name in _ARRAYS}
     try:
@@ -52,7 +52,7 @@ def read(path: str | PathLike[str]) -> dict[str, Any]:
 
 
 def _checked(fields: dict[str, Any]) -> dict[str, Any]:
-    """Compiled code indexes by these values, so a damaged file must not get that far."""
+    """Return a file's fields, checked because compiled code uses them as indices."""
     loss, folds = inputs.as_loss(fields["loss"]), fields["folds"]
     costs = inputs.as_floats(fields["costs"], "costs")
     n_outcomes = loss.shape[1]

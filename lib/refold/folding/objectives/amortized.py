@@ -33,10 +33,10 @@ _Z_LIMIT = 6.0
 
 
 class Encoded(NamedTuple):
-    """The network's inputs for some pairs; arrays or tensors."""
+    """The network's inputs for some pairs of sets, as arrays or as tensors."""
 
     features: Any  # (pairs, along, actions, rivals, N_FEATURES)
-    logit: Any  # (pairs, along, actions): of the Gaussian approximation
+    logit: Any  # (pairs, along, actions): the Gaussian approximation's logit
     reach: Any  # (pairs, actions): the cost if the action were always best
 
 
@@ -45,9 +45,9 @@ class _Leads(NamedTuple):
 
     columns: Floats  # scaled to a unit range
     scale: float
-    powers: Floats  # (3, actions, rivals): the size-weighted sums of its first three powers
-    chance: Floats  # (actions,): of being best, by the Gaussian approximation
-    overlap: Floats  # (actions, rivals): how much the threat of other rivals goes with this one's
+    powers: Floats  # (3, actions, rivals): size-weighted sums of the lead's first three powers
+    chance: Floats  # (actions,): the probability of being best, by the Gaussian approximation
+    overlap: Floats  # (actions, rivals): its correlation with other rivals, weighted by threat
 
 
 def _leads(columns: Floats, sizes: Floats) -> _Leads:
@@ -70,7 +70,7 @@ def _rivals(n_actions: int) -> Ints:
 
 
 def _shape(powers: Floats, total: float) -> tuple[Floats, Floats]:
-    """Mean over deviation, and skewness, of a Dirichlet-weighted mean with these power sums."""
+    """Return the z-score and skewness of a Dirichlet-weighted mean with these power sums."""
     mean, square, cube = powers / total
     variance = np.maximum(square - mean**2, 1e-12) / (total + 1)
     third = 2 * (cube - 3 * mean * square + 2 * mean**3) / ((total + 1) * (total + 2))
@@ -79,7 +79,7 @@ def _shape(powers: Floats, total: float) -> tuple[Floats, Floats]:
 
 
 def first_order_rates(columns: Floats, sizes: Floats) -> Floats:
-    """The first-order rule's cost per unit by which action a's loss on set k is raised."""
+    """Return the first-order cost of raising action a's loss on set k by one unit."""
     return np.outer(_leads(columns, sizes).chance, sizes / sizes.sum())
 
 
@@ -115,7 +115,7 @@ def encode(columns: Floats, sizes: Floats, i: Ints, j: Ints) -> Encoded:
 
 
 def predict(weights: dict[str, Any], encoded: Encoded, sigmoid: Any = expit) -> Any:
-    """The pairs' costs. Written so that it runs on arrays, and on tensors for training."""
+    """Return the estimated cost of folding each pair. It runs on arrays and on tensors."""
 
     def layer(name: str, x: Any) -> Any:
         return x @ weights[f"{name}.weight"] + weights[f"{name}.bias"]

@@ -22,7 +22,7 @@ def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
     for k, (j, merged) in enumerate(zip(others, sets.merged_columns(i, others).T, strict=True)):
         folded = sets.columns.copy()
         folded[:, i] = folded[:, j] = merged
-        # A start that depends on the pair alone gives it one price however often it is asked.
+        # The start depends only on the pair, so that a pair's price is the same on every call.
         rng = np.random.default_rng([sets.problem.seed, len(sets), i, j])
         rises[k] = _local_maximum(sets.columns, folded, rng.dirichlet(np.ones(len(sets))))
     return rises
@@ -49,7 +49,7 @@ def _local_maximum(loss: Floats, folded: Floats, p: Floats) -> float:
 
 @lru_cache(maxsize=1)
 def _linear_program(n_actions: int, n_sets: int) -> tuple[Any, Any, Any]:
-    """`max_p min(payoff @ p)`, compiled once for all the pairs of one fold."""
+    """Build the program `max_p min(payoff @ p)`, which all the pairs of one fold reuse."""
     try:
         import cvxpy as cp
     except ImportError:

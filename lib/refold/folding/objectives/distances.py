@@ -11,7 +11,11 @@ _ALL_ALLOWED = np.empty((0, 0), dtype=bool)
 
 
 def weighted_l1(sets: Sets, columns: Floats, rates: Floats) -> Bounds:
-    """`sum_a |columns[a, i] - columns[a, j]| * rates[a, k]`, with k the set that is lower at a."""
+    """Return a weighted L1 distance between each pair of sets, as `Bounds`.
+
+    It is `sum_a |columns[a, i] - columns[a, j]| * rates[a, k]`, where k is whichever of the two
+    sets is lower at a.
+    """
     allowed = _ALL_ALLOWED if sets.allowed is None else sets.allowed
     arguments = (np.ascontiguousarray(columns), np.ascontiguousarray(rates), allowed)
     return Bounds(_floors(*arguments), lambda i: _row(*arguments, i, np.empty(len(sets) - i - 1)))

@@ -1,4 +1,4 @@
-"""A binary heap of (cost, tie-break, node) in an array. Entry 0 holds its size, and 1 its least."""
+"""A binary heap of (cost, tie-break, node). Entry 0 holds its size, and entry 1 its minimum."""
 
 import numpy as np
 
@@ -46,5 +46,5 @@ def pop(heap: Heap) -> Gap:
 
 @compiled
 def _is_less(heap: Heap, k: int, cost: float, tie: int) -> bool:
-    """Without a branch, which the processor would guess wrongly half of the time."""
+    """Return whether entry k is below (cost, tie). It avoids a branch, which would be slow."""
     return (heap[k]["cost"] < cost) | ((heap[k]["cost"] == cost) & (heap[k]["tie"] < tie))

@@ -76,7 +76,7 @@ def _mean_rises(
 def _lower_bound_rates(
     columns: Floats, probabilities: Floats, first: Ints, excess: Floats
 ) -> Floats:
-    """The least cost per unit by which action a's loss on set k is raised, (actions, K)."""
+    """Return a lower bound on the cost per unit rise in action a's loss on set k, (actions, K)."""
     n_actions, n_samples = excess.shape
     ranges = np.array([row.max() - row.min() for row in columns])
     twin = np.zeros((n_actions, n_actions), dtype=np.bool_)  # equal rows rise together

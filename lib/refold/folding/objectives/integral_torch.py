@@ -7,7 +7,7 @@ _CPU_BLOCK, _GPU_BLOCK = 2**17, 2**27  # entries worked on at once: to fit the c
 
 
 def integral_costs(loss: Tensor, p: Tensor, pairs: Tensor | None = None) -> Tensor:
-    """The mean rise in H-entropy of each fold under the max extension, (batch, pairs).
+    """Return each fold's mean rise in H-entropy under the max extension, (batch, pairs).
 
     `loss` is (batch, actions, outcomes) and `p` (batch, outcomes, samples). `pairs` is (2, pairs);
     left out, it is the upper triangle row by row.
@@ -37,9 +37,9 @@ def integral_costs(loss: Tensor, p: Tensor, pairs: Tensor | None = None) -> Tens
 
 
 def dirichlet(sizes: Tensor, n_samples: int, generator: torch.Generator) -> Tensor:
-    """Uniform draws on the simplex folded into sets of these sizes, (batch, sets, samples).
+    """Return uniform draws on the simplex, summed into sets, (batch, sets, samples).
 
-    `sizes` is (batch, sets), whole numbers with the same total in each row.
+    `sizes` is (batch, sets), and holds the sets' numbers of outcomes. Its rows have equal totals.
     """
     n_batch, total = len(sizes), int(sizes[0].sum())
     uniform = torch.rand(n_batch, total, n_samples, generator=generator, device=generator.device)

@@ -17,7 +17,7 @@ Nodes = np.ndarray  # of _NODE
 
 
 def with_room(n_sets: int) -> Nodes:
-    """For `n_sets` sets and all that their folds make."""
+    """Return an empty list with room for `n_sets` sets and all the sets that folds make."""
     return np.empty(2 * n_sets + 1, dtype=_NODE)
 
 
@@ -34,7 +34,7 @@ def link(nodes: Nodes, levels: Floats, first: Ints) -> None:
 
 @compiled
 def pack(nodes: Nodes, n_live: int) -> tuple[Floats, Ints]:
-    """The live sets' levels and first outcomes, in order."""
+    """Return the live sets' levels and first outcomes, in order."""
     levels, first = np.empty(n_live), np.empty(n_live, dtype=np.int64)
     at = 0
     for k in range(n_live):
@@ -45,7 +45,10 @@ def pack(nodes: Nodes, n_live: int) -> tuple[Floats, Ints]:
 
 @compiled(inline="always")
 def gap_after(nodes: Nodes, at: int) -> Gap:
-    """The cost, both first outcomes in one number for ties, and the node."""
+    """Return the gap after a node as (cost, tie-break, node).
+
+    The tie-break packs the first outcomes of the two sets into one integer.
+    """
     left = nodes[at]
     right = nodes[left["next"]]
     low, high = min(left["first"], right["first"]), max(left["first"], right["first"])
@@ -60,7 +63,7 @@ def precedes(nodes: Nodes, at: int, level: float, first: int) -> bool:
 
 @compiled(inline="always")
 def slot(value: float, span: float, n_slots: int) -> int:
-    """Which of `n_slots` equal parts of [0, span] holds `value`; the nearest, for one outside."""
+    """Return which of `n_slots` equal parts of [0, span] holds `value`, or is nearest to it."""
     if value >= span:
         return n_slots - 1
     return min(int(value / span * n_slots), n_slots - 1) if value > 0 else 0
@@ -68,7 +71,7 @@ def slot(value: float, span: float, n_slots: int) -> int:
 
 @compiled
 def page_starts(levels: Floats) -> np.ndarray:
-    """An index: the levels' range is cut into equal pages, and this counts those before each."""
+    """Cut the levels' range into equal pages, and return how many levels precede each page."""
     starts = np.zeros(len(levels) // _SETS_A_PAGE + 2, dtype=np.int32)
     for level in levels:
         starts[1 + page_of(level, levels, starts)] += 1
@@ -84,7 +87,7 @@ def page_of(level: float, levels: Floats, starts: np.ndarray) -> int:
 
 @compiled(inline="always")
 def predecessor(nodes: Nodes, low: int, high: int, level: float, first: int) -> tuple[int, int]:
-    """The live node that (level, first) belongs after, and the steps walked to find it.
+    """Return the live node that (level, first) belongs after, and the steps taken to find it.
 
     When the list was linked, that was one of the nodes `low` to `high`.
     """

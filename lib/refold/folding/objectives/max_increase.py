@@ -26,7 +26,7 @@ _CAPPED_RESOLUTION = 2.0**-18  # of the losses below a cap
 
 
 class _Scale(NamedTuple):
-    cap: float  # on the size of a payoff
+    cap: float  # the largest size that a payoff may have
     step: float  # costs are rounded to it: a power of two, so that round costs stay exact
 
 
@@ -56,7 +56,7 @@ PRICING = Pricing(prices, cheapest)
 
 
 def _scales(columns: Floats) -> list[_Scale]:
-    """The scale of the whole loss, then that of the losses below each vast jump in size."""
+    """Return the scale of the whole loss, then of the losses below each vast jump in size."""
     sizes = np.unique(columns - columns.min())[1:]
     below_jumps = sizes[:-1][sizes[1:] > _VAST * sizes[:-1]]
     whole = _Scale(np.inf, np.ldexp(_RESOLUTION, np.frexp(np.ptp(columns) or 1.0)[1]))

@@ -38,7 +38,7 @@ def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
 
 
 def cheapest(sets: Sets) -> Fold:
-    """By a scan of all pairs, for runs whose pairs are restricted."""
+    """Return the cheapest fold by scanning all pairs, for runs with an adjacency."""
     levels = sets.columns.min(axis=0, keepdims=True)
     return lowest_bound(distances.weighted_l1(sets, levels, np.ones_like(levels)))
 
@@ -47,7 +47,7 @@ PRICING = Pricing(prices, cheapest)
 
 
 def fold(problem: Problem, n_sets: int, budget: float) -> tuple[Folds, int]:
-    """The folds, and the number of sets that they leave."""
+    """Return the folds, and the number of sets that they leave."""
     if problem.adjacency is None:
         folds = _fold_sorted(problem, n_sets, budget)
     else:
@@ -56,7 +56,7 @@ def fold(problem: Problem, n_sets: int, budget: float) -> tuple[Folds, int]:
 
 
 def _fold_sorted(problem: Problem, n_sets: int, budget: float) -> Folds:
-    """The folds that `fold_greedily` would make, in O(C log C + A C)."""
+    """Return the folds that `fold_greedily` would make, in O(C log C + A C)."""
     n_folds = problem.loss.shape[1] - n_sets
     pairs, costs = np.empty((n_folds, 2), dtype=np.int64), np.empty(n_folds)
     levels = problem.loss.min(axis=0)
@@ -84,7 +84,7 @@ def _fold_sorted(problem: Problem, n_sets: int, budget: float) -> Folds:
 
 
 def _round_limit(levels: Floats) -> float:
-    """The widest gap that a round folds, from an even sample of the gaps."""
+    """Return the widest gap that a round folds, estimated from an even sample of the gaps."""
     if len(levels) < _FEW_SETS:
         return _WIDEST
     gaps = np.sort(levels[1::_SAMPLE_STRIDE] - levels[:-1:_SAMPLE_STRIDE])
@@ -93,7 +93,7 @@ def _round_limit(levels: Floats) -> float:
 
 @compiled(inline="always")
 def _merged_loss(rows: Floats, into: int, away: int, action: int, extension: int) -> float:
-    """As `Sets.merged_columns` has it."""
+    """Return one action's loss on two merged sets, as `Sets.merged_columns` computes it."""
     loss_i, loss_j = rows[into, action], rows[away, action]
     if extension == _MAX:
         return max(loss_i, loss_j)

@@ -33,7 +33,7 @@ _ROUNDING = 1 + 1e-12
 
 
 def fold(given: Problem, n_sets: int, budget: float) -> tuple[Folds, int]:
-    """The folds down to one set, and the size of the refined partition among them."""
+    """Return the folds down to one set, and the number of sets that they were optimised for."""
     with progress_bar(given.progress, total=1) as bar:
         problem = SortedProblem.of(given)
         if not problem.n_samples:
@@ -50,7 +50,7 @@ def fold(given: Problem, n_sets: int, budget: float) -> tuple[Folds, int]:
 
 
 def follow(given: Problem, labels: Ints, movable: Bools) -> tuple[Folds, int]:
-    """As `fold`, from a given partition of which only some outcomes may move."""
+    """Return what `fold` does, starting from `labels` and moving only the `movable` outcomes."""
     problem = SortedProblem.of(given)
     labels = simplex.in_order_of_appearance(labels[problem.order])
     if not problem.n_samples:
@@ -63,7 +63,7 @@ def follow(given: Problem, labels: Ints, movable: Bools) -> tuple[Folds, int]:
 
 
 def _searched(problem: SortedProblem, n_sets: int, budget: float, advance: Advance) -> Ints:
-    """The best partition that can be found with this many sets."""
+    """Return the labels of the best partition into `n_sets` sets that the search finds."""
     search, grouped = Search.of(problem), regret_starts.by_best_action(problem, n_sets)
     advance(0.1)
     if not search.regrets([grouped]).any():
@@ -81,7 +81,7 @@ def _searched(problem: SortedProblem, n_sets: int, budget: float, advance: Advan
 
 
 def _fewest_sets_within(problem: SortedProblem, budget: float) -> int:
-    """The size at which Ward's folds last keep the budget, or that of the best-action groups."""
+    """Return the fewest sets that keep the budget, by Ward's folds or by best-action groups."""
     by_ward = ward.merges(problem.points, problem.mass, problem.adjacency).pairs
     spent = np.maximum.accumulate(regret_costs.costs_along(problem, by_ward).cumsum())
     n_sets = problem.n_outcomes - int(np.searchsorted(spent, budget, side="right"))
@@ -90,7 +90,7 @@ def _fewest_sets_within(problem: SortedProblem, budget: float) -> int:
 
 
 def _regret_to_match(problem: SortedProblem, n_sets: int) -> float:
-    """The regret of grouping by best action; infinite if those groups are not allowed."""
+    """Return the regret of grouping by best action, or inf if those groups are not allowed."""
     fitting = [groups for groups in problem.groupings if groups.max() < n_sets]
     if not fitting or problem.adjacency is not None:
         return np.inf
@@ -100,7 +100,10 @@ def _regret_to_match(problem: SortedProblem, n_sets: int) -> float:
 def _best_of(
     search: Search, starts: list[Ints], movable: Bools, limit: float, advance: Advance
 ) -> tuple[Ints, float]:
-    """The best start or refinement whose regret keeps the limit, if any does, and its regret."""
+    """Refine the best starts, and return the best partition found, with its regret.
+
+    A partition whose regret is within `limit` is preferred to any other.
+    """
     found, regrets = starts, search.regrets(starts)
     merit = regrets.mean(axis=1)  # an estimate of the regret on fresh samples
     if merit.min() > 0 and starts[0].max() < _MOST_SETS_REFINED:
@@ -120,7 +123,7 @@ def _best_of(
 
 
 def _tree_through(problem: SortedProblem, labels: Ints) -> Folds:
-    """The folds that make these sets and then join them, named by the caller's positions."""
+    """Return the folds that make these sets and then join them, in the caller's numbering."""
     levels = [labels] if problem.n_samples else certain.levels(problem, labels)
     pairs = ward.merges_within(levels, problem.points, problem.mass, problem.adjacency).pairs
     if (regret_starts.cut(pairs, len(labels), labels.max() + 1) != labels).any():

@@ -20,13 +20,14 @@ from refold.folding.objectives.regret.problem import SortedProblem
 from refold.folding.objectives.regret.soft_moves import can_leave
 from refold.folding.sets import positive_mass
 
-# Every choice of actions is tried if there are this few, and if that reads this few losses.
+# Every choice of actions is tried if both the number of choices and the losses read are below
+# these.
 _MOST_CHOICES, _MOST_WORK = 20_000, 200_000_000
 _MOST_SWEEPS = 10
 
 
 def partition(problem: SortedProblem, n_sets: int, budget: float) -> Ints:
-    """The sets of least regret: `n_sets` of them, or as many more as the budget needs."""
+    """Return the labels of `n_sets` sets of least regret, or of more if the budget needs more."""
     groups = problem.groupings[0]  # by best action, so that they have no regret
     if problem.adjacency is not None:
         groups = connected_components(problem.adjacency & (groups[:, None] == groups))[1]
@@ -51,13 +52,13 @@ def partition(problem: SortedProblem, n_sets: int, budget: float) -> Ints:
 
 
 def _weighted_excess(problem: SortedProblem) -> Floats:
-    """What each action adds to the regret on each outcome."""
+    """Return each action's regret on each outcome, weighted by the outcome's prior."""
     prior = positive_mass(problem.weights) / problem.weights.sum()
     return (problem.loss - problem.loss.min(axis=0)) * prior
 
 
 def _best_actions(weighted: Floats, count: int) -> list[int]:
-    """The actions that lose the least when each outcome takes its best among them."""
+    """Return the `count` actions that lose least when each outcome takes its best of them."""
     n_choices = comb(len(weighted), count)
     if n_choices <= _MOST_CHOICES and n_choices * count * weighted.shape[1] <= _MOST_WORK:
         choices = map(list, combinations(range(len(weighted)), count))
@@ -114,20 +115,23 @@ def improved(problem: SortedProblem, labels: Ints, movable: Bools) -> Ints:
 
 
 def levels(problem: SortedProblem, labels: Ints) -> list[Ints]:
-    """Nested partitions, with `labels` in the middle, so that a tree makes its free folds first."""
+    """Return three nested partitions around `labels`, so that folds of no regret come first."""
     groups = problem.groupings[0]
     by_action = simplex.sum_by_set(_weighted_excess(problem), labels).argmin(axis=0)[labels]
     return [simplex.in_order_of_appearance(labels * (groups.max() + 1) + groups), labels, by_action]
 
 
 def costs_along(problem: SortedProblem, pairs: Ints) -> Floats:
-    """The regret that each of these folds adds to those before it."""
+    """Return the regret that each of these folds adds to those before it."""
     return _added_regrets((_weighted_excess(problem) * (problem.weights > 0)).T.copy(), pairs)
 
 
 @compiled
 def _added_regrets(leads: Floats, pairs: Ints) -> Floats:
-    """`leads` holds what each action loses on each set beyond the set's best. It is overwritten."""
+    """Return the regret that each fold adds.
+
+    `leads` holds what each action loses on each set beyond the set's best. It is overwritten.
+    """
     costs = np.full(len(pairs), np.inf)
     for step in range(len(pairs)):
         i, j = pairs[step, 0], pairs[step, 1]

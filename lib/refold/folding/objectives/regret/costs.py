@@ -24,7 +24,7 @@ def prices(sets: Sets, i: int, others: Ints, ceiling: float) -> Floats:
 
 
 def costs_along(problem: SortedProblem, pairs: Ints) -> Floats:
-    """The mean regret that each of these folds adds to those before it."""
+    """Return the mean regret that each of these folds adds to those before it."""
     excess = problem.loss - problem.loss.min(axis=0)
     rises = _rises(excess.T.copy(), positive_mass(problem.weights), pairs)
     costs = np.zeros(len(pairs))
@@ -36,7 +36,7 @@ def costs_along(problem: SortedProblem, pairs: Ints) -> Floats:
 
 @compiled
 def _rises(columns: Floats, mass: Floats, pairs: Ints) -> Floats:
-    """How each fold changes the mean loss of its two sets: (folds, 2, actions)."""
+    """Return how each fold changes the mean loss of its two sets, (folds, 2, actions)."""
     rises = np.empty((len(pairs), 2, columns.shape[1]))
     for step in range(len(pairs)):
         i, j = pairs[step, 0], pairs[step, 1]
@@ -71,7 +71,7 @@ def _add_fold(scores: Floats, rise_i: Floats, rise_j: Floats, p_i: Floats, p_j: 
 
 @compiled
 def _total_regret(scores: Floats, true_excess: Floats) -> float:
-    """The true excess of the action with the least score, added up over samples."""
+    """Return the true regret of taking the action with the least score, summed over samples."""
     total = 0.0
     for n in range(scores.shape[1]):
         chosen, least = 0, scores[0, n]

@@ -68,11 +68,11 @@ class SortedProblem:
 
     @property
     def points(self) -> Floats:
-        """The outcomes as columns, placed so that near ones lead to the same decisions."""
+        """Return a point (a column) per outcome. Nearby points lead to the same decisions."""
         return self.excess if len(self.excess) == 1 else simplex.centred(self.excess)
 
     def sample_blocks(self) -> Iterator[Floats]:
-        """The samples, a few at a time, as columns: (outcomes, samples). Each call repeats them."""
+        """Yield the samples in blocks of shape (outcomes, samples). Each call yields the same."""
         rng, size = np.random.default_rng(self.seed), max(1, _BLOCK_ENTRIES // self.n_outcomes)
         for start in range(0, self.n_samples, size):
             if isinstance(self.samples, int):
@@ -83,11 +83,11 @@ class SortedProblem:
             yield block
 
     def regrets(self, partitions: list[Ints]) -> Floats:
-        """The regret of each partition on each sample: (partitions, samples)."""
+        """Return the regret of each partition on each sample, (partitions, samples)."""
         return self.regrets_on(partitions, self.sample_blocks())
 
     def regrets_on(self, partitions: list[Ints], blocks: Iterable[Floats]) -> Floats:
-        """As `regrets`, on other blocks of distributions."""
+        """Return what `regrets` does, for other blocks of distributions."""
         means = [simplex.set_loss(self.loss, labels, "mean", self.weights) for labels in partitions]
         sums = [simplex.membership(labels).T for labels in partitions]
         excess, regrets = self.loss - self.loss.min(axis=0), []

@@ -20,7 +20,7 @@ from refold.folding.inputs import Bools, Floats, Ints
 from refold.folding.objectives.regret.problem import SortedProblem
 from refold.folding.objectives.regret.soft_moves import Singles, State, sweep
 
-Advance = Callable[[float], object]  # is told each share of the work as it is done
+Advance = Callable[[float], object]  # called with each share of the work as it is done
 
 # The soft decision's width at each stage, in units of the start's typical error in expected loss.
 _WIDTHS = (1.5, 0.75)
@@ -29,11 +29,11 @@ _QUICK_SWEEPS = 4
 _CLOSE_CALLS = 0.5  # the share of outcomes that a quick sweep visits
 _TARGETS = 6  # a full sweep tries this many sets for each outcome, those nearest to its loss
 _PULL = 0.02  # weighs all outcomes' squared distances to their sets against the soft regret
-_ENOUGH_SAMPLES = 12  # for each outcome; with fewer, the pull grows as the shortfall's square
+_ENOUGH_SAMPLES = 12  # per outcome; with fewer, the pull grows as the shortfall's square
 _STRONGEST_PULL = 4.0
-_HOLD_OUT_EVERY = 4  # of the caller's samples, when there are under half of enough
+_HOLD_OUT_EVERY = 4  # the stride of held-out samples, below half of _ENOUGH_SAMPLES
 _FEWEST_TO_HOLD_OUT = 200
-# Samples are topped up with shuffled ones, to the least of these totals.
+# Shuffled samples are added until the total reaches the least of these three limits.
 _MOST_SAMPLES, _MOST_TIMES_GIVEN, _MOST_ENTRIES = 8_000, 6, 3_000_000
 _CHUNK, _VECTOR = 512, 32  # a chunk of samples is at most the first, and a multiple of the second
 _NEGLIGIBLE = 1e-15  # smaller probabilities count as 0, since subnormal numbers are slow
@@ -44,7 +44,7 @@ _LARGEST_SCORE = 1e15  # keeps single precision finite
 class Search:
     problem: SortedProblem
     p: Singles  # (outcomes, chunks, chunk size): the samples, then shuffled ones, then zeros
-    n_samples: int  # before the zeros
+    n_samples: int  # the number of samples, not counting the zeros
     held_out: Ints  # the samples that the search may not see
     true_excess: Floats  # (actions, all of `p`'s samples): expected excess above the best action's
 
@@ -70,14 +70,14 @@ class Search:
         return cls(problem, chunked, total, held_out, expected - expected.min(axis=0))
 
     def regrets(self, partitions: list[Ints]) -> Floats:
-        """Each partition's regret on each of the caller's samples, then on each shuffled one."""
+        """Return each partition's regret on the caller's samples, then on the shuffled ones."""
         problem = self.problem
         shuffled = self.p.reshape(len(self.p), -1)[:, problem.n_samples : self.n_samples]
         blocks = chain(problem.sample_blocks(), [shuffled.astype(float)])
         return problem.regrets_on(partitions, blocks)
 
     def refine(self, labels: Ints, movable: Bools, advance: Advance) -> Ints:
-        """A partition of the same size, contiguous if `labels` is, reached by improving moves."""
+        """Return `labels` after improving moves, which keep the set count and contiguity."""
         error = self._typical_error(labels)
         if error == 0:
             return labels
@@ -100,14 +100,14 @@ class Search:
         return simplex.in_order_of_appearance(labels)
 
     def _set_view(self, labels: Ints) -> tuple[Floats, Singles, Floats]:
-        """The sets' mean excess, their probabilities, and the expected excess that these imply."""
+        """Return the sets' mean excess, their probabilities, and the implied expected excess."""
         means = simplex.set_loss(self.problem.excess, labels, "mean", self.problem.mass)
         q = simplex.membership(labels).T.astype(np.float32) @ self.p.reshape(len(labels), -1)
         scores = means @ q
         return means, q, scores - scores.min(axis=0)
 
     def _typical_error(self, labels: Ints) -> float:
-        """By how much the sets misjudge the lead of a sample's best action over its second best.
+        """Return the sets' typical error in the lead of a sample's best action over the next.
 
         The largest errors are clipped, so that a few forbidden losses do not set the scale.
         """
@@ -144,7 +144,9 @@ class Search:
 
 
 def _shuffled(p: Singles, count: int, seed: int) -> Singles:
-    """Samples that give the probabilities of `p`'s rows to other outcomes, likelier ones first.
+    """Return `count` new samples, each a row of `p` with its probabilities reassigned.
+
+    The larger probabilities tend to go to the outcomes that are likelier overall.
 
     Few samples lie near a decision boundary, and the search overfits them. Shuffled ones keep how
     peaked the rows are and which outcomes are common, and so regularise it.

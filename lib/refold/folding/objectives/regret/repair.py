@@ -1,4 +1,4 @@
-"""The last resort of the regret objective, for when it would lose to grouping by best action.
+"""The last resort of the regret objective, for when grouping by best action would beat it.
 
 Splitting a set can add regret. So with more sets than groups, and few samples, it can happen that
 every partition found so far is worse than the groups themselves.
@@ -17,7 +17,8 @@ _MOST_WORK = 10_000_000_000  # probabilities read
 def repaired(problem: SortedProblem, labels: Ints, limit: float) -> Ints:
     """Lower the exact regret by random moves until it keeps the limit, and return the best found.
 
-    The moves start from `labels`, and then again and again from the groups, split at random.
+    The moves start from `labels`, and restart repeatedly from the best-action groups, split at
+    random.
     """
     rng, n_sets = np.random.default_rng(problem.seed), int(labels.max()) + 1
     fitting = [groups for groups in problem.groupings if groups.max() < n_sets]
@@ -38,7 +39,7 @@ def repaired(problem: SortedProblem, labels: Ints, limit: float) -> Ints:
 
 
 def _split(groups: Ints, n_sets: int, rng: np.random.Generator) -> Ints:
-    """The groups, with random outcomes set apart until there are `n_sets` sets."""
+    """Return the groups, with random outcomes split off until there are `n_sets` sets."""
     labels, order = groups.copy(), rng.permutation(len(groups))
     spare = np.delete(order, np.unique(groups[order], return_index=True)[1])  # one of each stays
     new_sets = np.arange(groups.max() + 1, n_sets)
@@ -47,7 +48,7 @@ def _split(groups: Ints, n_sets: int, rng: np.random.Generator) -> Ints:
 
 
 def _moved(labels: Ints, rng: np.random.Generator) -> Ints:
-    """The partition with one or two outcomes moved at random, unless that would empty a set."""
+    """Return `labels` with one or two outcomes moved at random, unless that empties a set."""
     moved, count = labels.copy(), rng.integers(1, 3)
     moved[rng.integers(len(labels), size=count)] = rng.integers(labels.max() + 1, size=count)
     return moved if np.bincount(moved, minlength=labels.max() + 1).all() else labels

@@ -94,7 +94,10 @@ def _measure_distances(state: State, z: int, only: int, distances: Floats) -> fl
 
 @compiled(error_model="numpy")
 def _describe_move(state: State, z: int, k: int, change: Singles) -> None:
-    """How much each score gains per unit of probability on z's set, on set k, and on z itself."""
+    """Fill `change` with the effect on each action's score of moving outcome z to set k.
+
+    Its rows are the change per unit of probability on z's set, on set k, and on z itself.
+    """
     source, weight, means = state.labels[z], state.mass[z], state.means
     for a in range(means.shape[1]):
         left = (means[source, a] - state.columns[z, a]) * weight / (state.set_mass[source] - weight)
@@ -105,7 +108,10 @@ def _describe_move(state: State, z: int, k: int, change: Singles) -> None:
 
 @compiled(error_model="numpy")
 def _soft_regret(state: State, z: int, k: int, change: Singles, work: Singles) -> float:
-    """The soft regret after a move. An action x above the best weighs (1 - x/4)^4, near exp(-x)."""
+    """Return the soft regret after moving outcome z to set k.
+
+    An action whose score is x above the best has the weight (1 - x/4)^4, which is near exp(-x).
+    """
     scores, true_excess, p, q = state.scores, state.true_excess, state.p, state.q
     source, (n_chunks, n_actions, size) = state.labels[z], scores.shape
     lowest, weights, regrets, totals = work[0], work[1], work[2], work[3]
@@ -162,7 +168,7 @@ def _move(state: State, z: int, k: int, change: Singles) -> None:
 
 @compiled
 def can_leave(labels: Ints, z: int, adjacency: Bools) -> bool:
-    """Whether z's set stays contiguous without it. The search moves its finds to the front."""
+    """Return whether z's set stays contiguous without it, by a breadth-first search."""
     members, count, reached = np.empty(len(adjacency), dtype=np.int64), 0, 1
     for y in range(len(adjacency)):
         if labels[y] == labels[z] and y != z:

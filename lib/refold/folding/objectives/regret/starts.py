@@ -24,7 +24,7 @@ def by_ward(problem: SortedProblem, n_sets: int) -> Ints:
 
 
 def by_best_action(problem: SortedProblem, n_sets: int) -> Ints:
-    """The outcomes grouped by their best action among at most `n_sets`, then split by Ward."""
+    """Group the outcomes by their best of at most `n_sets` actions, then split them by Ward."""
     groups = problem.groupings[0]
     if groups.max() >= n_sets:
         groups = simplex.in_order_of_appearance(_best_of_few_actions(problem, n_sets))
@@ -32,7 +32,7 @@ def by_best_action(problem: SortedProblem, n_sets: int) -> Ints:
 
 
 def split(problem: SortedProblem, groups: Ints, n_sets: int) -> Ints:
-    """The groups, split by Ward's criterion until there are `n_sets`."""
+    """Return the groups, split by Ward's criterion until there are `n_sets`."""
     if groups.max() + 1 == n_sets and problem.adjacency is None:
         return groups
     merges = ward.merges_within([groups], problem.points, problem.mass, problem.adjacency)
@@ -40,7 +40,7 @@ def split(problem: SortedProblem, groups: Ints, n_sets: int) -> Ints:
 
 
 def _best_of_few_actions(problem: SortedProblem, n_actions: int) -> Ints:
-    """Each outcome's best action, after dropping one at a time the action that is least missed."""
+    """Return each outcome's best of `n_actions` actions, dropping the least useful in turn."""
     excess = problem.excess
     while len(excess) > n_actions:
         best, second = np.partition(excess, 1, axis=0)[:2]
@@ -50,7 +50,7 @@ def _best_of_few_actions(problem: SortedProblem, n_actions: int) -> Ints:
 
 
 def by_k_means(problem: SortedProblem, n_sets: int, true_excess: Floats) -> list[Ints]:
-    """One clustering of the losses, and one that stresses the actions which the samples favour."""
+    """Return up to two k-means partitions. The second stresses actions that samples favour."""
     from sklearn.cluster import KMeans
     from sklearn.exceptions import ConvergenceWarning
 

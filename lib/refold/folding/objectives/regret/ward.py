@@ -1,7 +1,7 @@
 """Ward's clustering of weighted points, at a cost that grows almost linearly with their number.
 
-Up to a block's worth of points, and under any adjacency, it is exact. More points are cut into
-blocks of near neighbours, the cheaper half of all the blocks' merges is made, and so on.
+It is exact for up to one block of points, and under any adjacency. More points are cut into blocks
+of near neighbours, the cheaper half of all the blocks' merges is made, and this repeats.
 """
 
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ def merges(points: Floats, mass: Floats, adjacency: Bools | None = None) -> Fold
 def merges_within(
     levels: Sequence[Ints], points: Floats, mass: Floats, adjacency: Bools | None
 ) -> Folds:
-    """As `merges`, but through each of these nested partitions, the finest first."""
+    """Return merges as `merges` does, but passing through nested partitions, finest first."""
     if not levels:
         return merges(points, mass, adjacency)
     members = np.split(np.argsort(levels[0], kind="stable"), np.bincount(levels[0]).cumsum()[:-1])
@@ -52,7 +52,7 @@ def _blocks(points: Floats, members: Ints) -> Iterator[Ints]:
 def _merges_inside(
     groups: list[Ints], points: Floats, mass: Floats, adjacency: Bools | None
 ) -> Folds:
-    """Every group's own merges, interleaved by cost."""
+    """Return the merges within each group, interleaved in order of cost."""
     pairs, costs = [np.empty((0, 2), dtype=np.int64)], [np.empty(0)]
     for members in groups:
         if len(members) > 1:
@@ -67,7 +67,7 @@ def _merges_inside(
 def _completed(
     made: Folds, levels: Sequence[Ints], points: Floats, mass: Floats, adjacency: Bools | None
 ) -> Folds:
-    """The merges already made, then those among the sets that they leave."""
+    """Return the merges already made, followed by those among the sets that they leave."""
     labels = simplex.labels_after(made.pairs, len(mass))
     first = np.unique(labels, return_index=True)[1]
     if adjacency is not None:
@@ -83,9 +83,10 @@ def _completed(
 
 @compiled
 def _exact_merges(points: Floats, mass: Floats, allowed: Bools) -> tuple[Ints, Floats]:
-    """Each set remembers its nearest later one, and looks again only when that may matter.
+    """Return the pairs and costs of Ward's exact merges. All three arguments are overwritten.
 
-    A set that was merged away has no mass. All three arguments are overwritten.
+    Each set remembers its nearest later set, and searches again only when that may matter. A set
+    that was merged away has no mass.
     """
     n = len(mass)
     pairs, costs, row = np.empty((n - 1, 2), dtype=np.int64), np.empty(n - 1), np.empty(n)
@@ -121,7 +122,7 @@ def _exact_merges(points: Floats, mass: Floats, allowed: Bools) -> tuple[Ints, F
 
 @compiled(error_model="numpy")
 def _costs_from(i: int, points: Floats, mass: Floats, allowed: Bools, row: Floats) -> None:
-    """The rise in weighted squared spread from merging set i with each other set."""
+    """Fill `row` with the rise in weighted squared spread from merging set i with each set."""
     for k in range(len(row)):
         row[k] = 0.0
     for a in range(len(points)):

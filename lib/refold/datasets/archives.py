@@ -11,18 +11,21 @@ from refold.files import UserError
 
 
 def is_clutter(path: PurePath) -> bool:
-    """Whether a relative path is hidden, as are the `._` twins that macOS leaves beside files."""
+    """Return whether a relative path is hidden, as the `._` files that macOS adds are."""
     return any(part == "__MACOSX" or (part.startswith(".") and part != "..") for part in path.parts)
 
 
 def members(archive: zipfile.ZipFile, suffix: str = "") -> list[str]:
-    """The names of a zip's files that end in `suffix`, in any letter case, and are no clutter."""
+    """Return the names of a zip's files that end in `suffix`, in any case, except hidden ones."""
     files = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
     return [x for x in files if x.lower().endswith(suffix) and not is_clutter(PurePosixPath(x))]
 
 
 def contents(paths: list[Path], key: Callable[[PurePath], str | None]) -> dict[str, bytes]:
-    """The bytes of each file that `key` has a name for, sorted by it. Nothing is unpacked."""
+    """Return each file's bytes under the name that `key` gives it, sorted by name.
+
+    A file for which `key` returns None is skipped. Nothing is unpacked to disk.
+    """
     found = {}
     for path in paths:
         try:
@@ -41,7 +44,7 @@ def contents(paths: list[Path], key: Callable[[PurePath], str | None]) -> dict[s
 
 
 def named(paths: list[Path], stems: Collection[str], suffix: str) -> dict[str, bytes]:
-    """The bytes of each file with that suffix whose stem is among `stems`, sorted by stem."""
+    """Return the bytes of each file with that suffix and one of `stems`, sorted by stem."""
 
     def key(path: PurePath) -> str | None:
         return path.stem if path.suffix.lower() == suffix and path.stem in stems else None
@@ -55,7 +58,7 @@ def _members(path: Path) -> Iterator[tuple[PurePath, Callable[[], bytes]]]:
             for name in members(archive):
                 yield PurePosixPath(name), lambda name=name: archive.read(name)  # type: ignore[misc]
     elif ".tar" in map(str.lower, path.suffixes):
-        with tarfile.open(path) as tar:  # once and in order, since seeking back starts it anew
+        with tarfile.open(path) as tar:  # read once and in order, since seeking back restarts it
             for entry in tar:
                 wanted = entry.isfile() and not is_clutter(PurePosixPath(entry.name))
                 if wanted and (file := tar.extractfile(entry)):

@@ -10,7 +10,7 @@ from refold.files import replacing
 
 
 def cached_array(path: Path | None, make: Callable[[], np.ndarray]) -> np.ndarray:
-    """Made once and kept at `path`, if there is one."""
+    """Load the array at `path`, or else make it and save it there. None turns the cache off."""
     if path is None:
         return make()
     with suppress(OSError, ValueError, EOFError):  # missing or damaged

@@ -1,4 +1,4 @@
-"""Know data by its decoded content, whatever its files' bytes, layout and order of rows."""
+"""Identify data by its decoded content, whatever its files' bytes, layout and order of rows."""
 
 import hashlib
 from collections.abc import Iterable, Sequence

@@ -14,7 +14,7 @@ _STREAMS = {".gz": gzip.open, ".xz": lzma.open}
 
 
 def damage(path: Path, suffix: str) -> str | None:
-    """What is wrong with a file of that format, as far as the format can tell."""
+    """Return what is wrong with a file, or None if its format's checks find nothing."""
     if not path.stat().st_size:
         return "it is empty"
     try:
@@ -40,7 +40,7 @@ def damage(path: Path, suffix: str) -> str | None:
 
 
 def _parquet_damage(path: Path) -> str | None:
-    """Parquet need not hold checksums, but the PNG images in it do."""
+    """Return what is wrong with a Parquet file, judged by the checksums of its PNG images."""
     from refold.datasets.cifar100 import read_file
 
     try:

@@ -17,7 +17,7 @@ from refold.datasets.damage import TEXT, damage
 from refold.files import UserError
 
 _TIMEOUT = 60  # seconds of silence
-_TRIES = 5  # in a row that bring nothing new
+_TRIES = 5  # tries in a row that bring no new bytes, before giving up
 _BLOCK = 1 << 16
 _BUSY = (408, 429, 500, 502, 503, 504)
 _HEADERS = {"User-Agent": "refold", "Accept-Encoding": "identity"}
@@ -44,7 +44,7 @@ class _Partial:
 
 
 def download(address: str, path: Path, doubt_of: Callable[[Path], str | None]) -> None:
-    """`path` appears only once all of it has arrived and passed its checks.
+    """Download `address` to `path`, which appears only once it is whole and checked.
 
     `doubt_of` is given the whole file, and says why it may not be the one that is wanted.
     """
@@ -84,8 +84,10 @@ def download(address: str, path: Path, doubt_of: Callable[[Path], str | None]) -
     reraise=True,
 )
 def _advance(address: str, path: Path, partial: _Partial) -> bool:
-    """Make one request, and say whether the file is now whole. A resumed request that is cut again
-    counts as a failure only if it brought nothing."""
+    """Make one request, and return whether the file is now whole.
+
+    A resumed request that is cut off again counts as a failure only if it brought nothing.
+    """
     start, resumed = partial.size, False
     headers = _HEADERS | ({"Range": f"bytes={start}-"} if start else {})
     try:
@@ -104,7 +106,7 @@ def _advance(address: str, path: Path, partial: _Partial) -> bool:
 
 
 def _resumes(reply: requests.Response, partial: _Partial) -> bool:
-    """Whether the reply continues the bytes so far, as against starting the file anew."""
+    """Return whether the reply continues the bytes so far, and does not start the file anew."""
     if reply.status_code == HTTPStatus.OK:
         return False
     status = f"the server answered {reply.status_code} {reply.reason}"
@@ -129,7 +131,7 @@ def _save(reply: requests.Response, partial: _Partial, resumed: bool, name: str)
 
 
 def _length(reply: requests.Response) -> int | None:
-    """The length of the whole file, if the server states it."""
+    """Return the length of the whole file, if the server states it."""
     stated = reply.headers.get("Content-Range") or reply.headers.get("Content-Length", "")
     return int(length) if (length := stated.rpartition("/")[2]).isdecimal() else None
 

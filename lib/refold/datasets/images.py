@@ -19,7 +19,7 @@ class ImageSet:
 
 
 def digits() -> ImageSet:
-    """The 8 by 8 handwritten digits that come with scikit-learn; every fourth is a test image."""
+    """Return scikit-learn's 8 by 8 handwritten digits. Every fourth is a test image."""
     from sklearn.datasets import load_digits
 
     source = load_digits()

@@ -168,7 +168,7 @@ def checksum_of_files(paths: list[Path]) -> str | None:
 
 @cache
 def _sha256(path: Path, stamp: tuple[int, ...]) -> str:
-    """`stamp` only makes the cache miss when the file has changed."""
+    """Return a file's SHA-256. `stamp` makes the cache miss when the file has changed."""
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
 

@@ -32,10 +32,10 @@ class Split(NamedTuple):
 
 
 def split(groups: Sequence[str], sizes: tuple[int, int, int], rng: np.random.Generator) -> Split:
-    """Assign whole groups, until each part has its size. The training part may fall short.
+    """Split the objects into test, validation and training parts of those sizes, by group.
 
-    The validation objects do not depend on `rng`, so no seed tests on an object that a choice
-    was made on.
+    The training part may fall short. The validation objects do not depend on `rng`, so no seed
+    tests on an object that a choice was made on.
     """
     numbers = np.unique(groups, return_inverse=True)[1]
     fixed = _shuffled_parts(
@@ -49,8 +49,10 @@ def split(groups: Sequence[str], sizes: tuple[int, int, int], rng: np.random.Gen
 def _shuffled_parts(
     groups: np.ndarray, objects: np.ndarray, sizes: tuple[int, ...], rng: np.random.Generator
 ) -> list[np.ndarray]:
-    """Whole groups, in random order, fill each part. What is left over of a part's last group goes
-    unused."""
+    """Fill parts of those sizes with whole groups in random order, and return them.
+
+    What is left over of a part's last group goes unused.
+    """
     places = rng.permutation(groups.max() + 1)[groups]
     waiting, parts = objects[np.argsort(places[objects], kind="stable")], []
     for size in sizes:
@@ -65,13 +67,13 @@ def _shuffled_parts(
 
 
 def numbered(class_of_each: Sequence[str]) -> tuple[np.ndarray, tuple[str, ...]]:
-    """Labels and class names."""
+    """Return each object's class number, and the sorted names of the classes."""
     classes, labels = np.unique(class_of_each, return_inverse=True)
     return labels, tuple(classes.tolist())
 
 
 def listed(source: str) -> frozenset[str]:
-    """The objects of a source that the trials use."""
+    """Return the names of the objects of a source that the trials use."""
     return frozenset((DATA / "objects" / f"{source}.txt").read_text(encoding="utf-8").split())
 
 

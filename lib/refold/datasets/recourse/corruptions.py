@@ -10,11 +10,11 @@ from scipy import ndimage
 
 from refold.datasets.recourse.collection import Objects
 
-PROBABILITY = 0.8  # that a view under a corrupted setting is corrupted
+PROBABILITY = 0.8  # the chance that a view under a corrupted setting is corrupted
 
 
 def _smooth(rng: np.random.Generator, size: int, share: float) -> np.ndarray:
-    """A random field of unit spread, whose features span that share of the image."""
+    """Return a random field of unit variance, whose features span that share of the image."""
     field = ndimage.gaussian_filter(rng.normal(size=(size, size)), share * size, mode="wrap")
     return (field - field.mean()) / field.std()
 
@@ -69,13 +69,16 @@ KINDS = {
 
 
 def corrupted(view: np.ndarray, kind: int, rng: np.random.Generator) -> np.ndarray:
-    """`view` is (3, size, size) of uint8."""
+    """Return a (3, size, size) uint8 view with the corruption of that index in `KINDS`."""
     image = list(KINDS.values())[kind](view.transpose(1, 2, 0) / 255, rng)
     return np.asarray(_picture(image)).transpose(2, 0, 1)
 
 
 def with_corruptions(objects: Objects, is_corrupted: np.ndarray, seed: int) -> Objects:
-    """`is_corrupted`, (classes, settings), says where a view is likely to get a corruption."""
+    """Return the objects with views that are corrupted at random under some settings.
+
+    `is_corrupted`, (classes, settings), marks the settings where that is likely for each class.
+    """
 
     def capture(k: int, settings: Any) -> np.ndarray:
         views = objects.capture(k, settings).copy()

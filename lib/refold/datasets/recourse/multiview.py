@@ -21,7 +21,7 @@ _LIGHTS = ("front light", "top light", "side light")
 
 
 def kth_tips2(files: list[Path]) -> pd.DataFrame:
-    """An object is one physical sample of a material. A setting is (scale, pose, light)."""
+    """Return KTH-TIPS2-b, with a material's sample as object and (scale, pose, light) settings."""
     rows = []
     for match, contents in _matching(files, _KTH_NAME, depth=3):
         material, sample, scale, number = match.groups()
@@ -36,7 +36,7 @@ def kth_tips2(files: list[Path]) -> pd.DataFrame:
 
 
 def eth80(files: list[Path]) -> pd.DataFrame:
-    """A setting is the camera's angle from straight above, and its azimuth."""
+    """Return ETH-80, where a setting is the camera's angle from above and its azimuth."""
     rows = []
     for match, contents in _matching(files, _ETH_NAME, depth=1):
         name, label, polar, azimuth = match.groups()
@@ -54,7 +54,7 @@ def eth80_content(files: list[Path]) -> list[bytes]:
 
 
 def _matching(files: list[Path], name: re.Pattern, depth: int) -> list[tuple[re.Match, bytes]]:
-    """The images whose last `depth` path parts match, without their suffix. Masks do not."""
+    """Return the images whose last `depth` path parts match `name`, which masks' paths do not."""
 
     def key(path: PurePath) -> str | None:
         tail = "/".join(path.with_suffix("").parts[-depth:]).lower()

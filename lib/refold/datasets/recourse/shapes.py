@@ -18,7 +18,7 @@ SHAPENET_PER_CLASS = 360  # ten classes then cover the paper's 3,300 objects, an
 
 
 def modelnet(files: list[Path], wanted: frozenset[str], size: int, cache: Path | None) -> Objects:
-    """From archives or OFF files named like `night_stand_0012.off`."""
+    """Return the wanted ModelNet meshes, from archives or files like `night_stand_0012.off`."""
     found = archives.named(files, wanted, ".off")
     require_listed(found, wanted, files[0].parent)
     names = list(found)
@@ -37,7 +37,7 @@ def modelnet_content(files: list[Path]) -> list[bytes]:
 
 
 def shapenet(files: list[Path], root: Path, size: int, cache: Path | None) -> Objects:
-    """From `root/<class>/<object>/**/*.obj`. A large class gives a fixed sample of its objects."""
+    """Return the meshes in `root/<class>/<object>/**/*.obj`. Large classes give a fixed sample."""
     by_class: dict[str, dict[str, Path]] = {}
     for path in files:
         kind, name, *_ = path.relative_to(root).parts
@@ -60,7 +60,7 @@ def shapenet(files: list[Path], root: Path, size: int, cache: Path | None) -> Ob
 
 
 def parse(content: bytes, kind: str, name: str) -> Mesh:
-    """ModelNet's OFF files have Z up, and ShapeNet's OBJ files Y. Materials are ignored."""
+    """Return a file's normalised mesh, without materials. OFF files have Z up, and OBJ files Y."""
     vertices, triangles = _decoded(content, kind, name)
     return rendering.normalised(vertices, z_up=kind == "off"), triangles
 
@@ -84,7 +84,7 @@ def _decoded(content: bytes, kind: str, name: str) -> Mesh:
 
 
 def furniture(count: int, size: int, cache: Path | None) -> Objects:
-    """Chairs, tables, beds and shelves, made of boxes in random proportions."""
+    """Generate chairs, tables, beds and shelves, made of boxes in random proportions."""
     kinds = [("chair", "table", "bed", "shelves")[k % 4] for k in range(count)]
 
     def views(k: int) -> np.ndarray:
@@ -95,7 +95,7 @@ def furniture(count: int, size: int, cache: Path | None) -> Objects:
 
 
 def _piece(kind: str, rng: np.random.Generator) -> Mesh:
-    """Boxes are (low, high) corners in the unit cube, which is then stretched."""
+    """Return one piece of furniture, built from boxes in the unit cube and then stretched."""
     t, seat = rng.uniform(0.06, 0.14), rng.uniform(0.35, 0.55)
     top = {"chair": seat, "table": 1.0, "bed": seat / 2, "shelves": 1.0}[kind]
     boxes: list[tuple] = [((x, 0, z), (x + t, top, z + t)) for x in (0, 1 - t) for z in (0, 1 - t)]

@@ -1,4 +1,4 @@
-"""Twenty commands of ours, said by text-to-speech, under the settings of `speech`."""
+"""Twenty commands of our own, spoken by text-to-speech under the settings of `speech`."""
 
 from pathlib import Path
 
@@ -37,7 +37,7 @@ _NOISE_SECONDS = 20
 
 
 def generate(count: int, size: int, seed: int, cache: Path | None) -> Objects:
-    """An object is one utterance. The utterances are the same for every seed; the noise is not."""
+    """Return `count` utterances as objects. Only their background noise depends on the seed."""
     commands = list(COMMANDS)
 
     def sound_of(k: int) -> np.ndarray:
@@ -49,7 +49,10 @@ def generate(count: int, size: int, seed: int, cache: Path | None) -> Objects:
 
 
 def utterance(k: int) -> np.ndarray:
-    """One second, with the command in its middle. The commands take turns, and then the voices."""
+    """Return one second of sound, with a command in its middle.
+
+    As `k` rises it cycles through the commands, and changes voice after each cycle.
+    """
     from librosa.effects import trim
     from librosa.util import pad_center
 
@@ -61,7 +64,7 @@ def utterance(k: int) -> np.ndarray:
 
 
 def _noises() -> list[np.ndarray]:
-    """White, pink and brown noise, as mel bands."""
+    """Return white, pink and brown noise, as mel bands."""
     white = speech.power(np.random.default_rng(0).normal(size=_NOISE_SECONDS * speech.RATE))
     frequencies = np.arange(1, len(white) + 1)[:, None]
     return [speech.mel(white / frequencies**slope, 0) for slope in range(3)]

@@ -1,4 +1,4 @@
-"""Generated tasks whose views are short vectors: the paper's, and one that the method must win."""
+"""Generated tasks whose views are vectors: the paper's, and one built for the method to win."""
 
 from itertools import product
 
@@ -19,8 +19,11 @@ MASKS = np.array([m for m in product((0, 1), repeat=6) if sum(m) == 3 and m[1] +
 
 
 def synthetic(count: int, seed: int) -> Objects:
-    """The paper's: a view shows three of six numbers. Number 1 alone tells the first two classes
-    apart, number 4 the other two, and every mask shows just one of these."""
+    """Generate the paper's task, in which a view shows three of an object's six features.
+
+    Only feature 1 separates the first two classes, and only feature 4 the other two. Every mask
+    shows just one of these two features.
+    """
     rng = np.random.default_rng(seed)
     labels = np.arange(count) % len(_MEANS)
     whole = rng.normal(_MEANS[labels], _DEVIATIONS)
@@ -29,11 +32,13 @@ def synthetic(count: int, seed: int) -> Objects:
 
 
 def planted(count: int, seed: int) -> Objects:
-    """Two pairs of classes, and three classes that nothing tells apart. Every view shows which of
-    these three families it is of. Each pair also has a sharp cue and a rough one.
+    """Generate a task with two pairs of classes, and three classes that nothing tells apart.
+
+    Every view shows which of these three families its object is in. Each pair also has a sharp cue
+    and a noisy one.
 
     - Each of the first two settings shows one pair's cues, so no constant setting serves both.
-    - Glare reverses the sharp cue, so a classifier that is trained on it leans on the rough one.
+    - Glare reverses the sharp cue, so a classifier that is trained on it leans on the noisy one.
     - The three like classes are the least confident, and yet gain nothing from a retake.
     """
     rng = np.random.default_rng(seed)

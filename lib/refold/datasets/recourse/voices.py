@@ -17,7 +17,7 @@ from refold.files import UserError
 
 REPOSITORY = "rhasspy/piper-voices"
 VOICES = ("ljspeech", "john")  # a woman's and a man's, both American
-# A trial's key does not cover the voices, so each file must be the one that was recorded with.
+# A trial's key does not cover the voices, so each file must be the one that the record used.
 _CHECKSUMS = {
     ("ljspeech", "onnx"): "6f52a751e2349abe7a76735eb09dc187",
     ("ljspeech", "onnx.json"): "141d612cc0a95ed7efc1ca936b845c23",
@@ -37,7 +37,7 @@ class _Voice:
 
 
 def spoken(phonemes: str, voice: str, rate: int, rng: np.random.Generator) -> np.ndarray:
-    """The sound of IPA `phonemes`, at `rate` samples a second. `rng` varies rhythm and melody."""
+    """Return the sound of IPA `phonemes` at `rate` hertz. `rng` varies rhythm and melody."""
     loaded = _loaded(voice)
     marked = _GAP.join([_START, *phonemes, _END])
     ids = [number for mark in marked for number in loaded.settings["phoneme_id_map"][mark]]

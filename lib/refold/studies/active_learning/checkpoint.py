@@ -32,26 +32,26 @@ Stage = Literal["acquisition", "step", "scoring"]
 
 @dataclass
 class Progress:
-    """A field that an older version of the checkpoint lacks takes its default."""
+    """How far a run has come. A field that a stored checkpoint lacks takes its default."""
 
     acquired: list[int]  # training rows, in order
     losses: list[float] = field(default_factory=list)  # one for each finished epoch
     accuracies: list[list[float]] = field(default_factory=list)  # by class, at each scoring
     first_scores: list[float] = field(default_factory=list)
-    seconds: float = 0.0  # spent so far; since version 2
-    # Since version 3: the losses of the current epoch's finished steps, which stay on the device,
-    # and the seconds that each kind of stage took last.
+    seconds: float = 0.0  # the time spent so far
+    # The losses of the current epoch's finished steps, which stay on the device, and the seconds
+    # that each kind of stage took last time.
     step_losses: list[SupportsFloat] = field(default_factory=list)
     durations: dict[Stage, float] = field(default_factory=dict)
 
 
 def size_in_bytes(learner: Learner) -> int:
-    """A checkpoint holds each weight and AdamW's two moments of it."""
+    """Return the size of a checkpoint, which holds each weight and its two AdamW moments."""
     return 3 * sum(weights.nbytes for weights in learner.members.parameters())
 
 
 def save(path: Path, learner: Learner, progress: Progress) -> None:
-    """Raises Diverged, and keeps the earlier file, if the state is not finite."""
+    """Write a checkpoint. If the state is not finite, raise Diverged and keep the earlier file."""
     learner.require_finite(progress.step_losses)
     tensors = {f"model/{name}": value for name, value in learner.members.state_dict().items()}
     for k, state in learner.optimiser.state_dict()["state"].items():
@@ -66,7 +66,7 @@ def save(path: Path, learner: Learner, progress: Progress) -> None:
 
 
 def restore(path: Path, learner: Learner) -> Progress | None:
-    """Load the state into `learner`. Without a usable file the run starts anew."""
+    """Load the state into `learner` and return its progress, or None without a usable file."""
     if not path.exists():
         return None
     groups: dict[str, Any] = {}
@@ -79,7 +79,7 @@ def restore(path: Path, learner: Learner) -> Progress | None:
                 group, name = key.split("/")
                 groups.setdefault(group, {})[name] = file.get_tensor(key).clone()
         weights, progress = groups.pop("model"), Progress(**json.loads(header["progress"]))
-        # Versions 1 and 2 were saved whether or not the training had diverged.
+        # A file in format 1 or 2 may hold the weights of a run that had diverged.
         if not all(tensor.isfinite().all() for tensor in weights.values()):
             raise SafetensorError("its training had diverged")
     except SafetensorError as error:

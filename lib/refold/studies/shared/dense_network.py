@@ -1,4 +1,4 @@
-"""The paper's dense network and its labels, which one study trains and others time."""
+"""The paper's dense network and its training targets. One study trains it, and others time it."""
 
 from itertools import pairwise
 
@@ -12,7 +12,7 @@ _MATRICES_AT_ONCE = 50
 
 
 def network(n_actions: int, n_outcomes: int, layers: int = LAYERS, width: int = WIDTH) -> nn.Module:
-    """From a loss to the cost of every pair of its outcomes."""
+    """Return an untrained network that maps a loss to the cost of each pair of its outcomes."""
     sizes = [n_actions * n_outcomes] + [width] * layers
     hidden = [part for shape in pairwise(sizes) for part in (nn.Linear(*shape), nn.ReLU())]
     n_pairs = n_outcomes * (n_outcomes - 1) // 2
@@ -20,7 +20,7 @@ def network(n_actions: int, n_outcomes: int, layers: int = LAYERS, width: int = 
 
 
 def monte_carlo_costs(losses: Tensor, samples: int, generator: torch.Generator) -> Tensor:
-    """The integral cost of every pair, (matrices, pairs), with fresh draws for each matrix.
+    """Return each pair's integral cost, (matrices, pairs), with fresh draws for each matrix.
 
     The draws are made on the generator's device, and the arithmetic on that of the losses.
     """

@@ -51,7 +51,7 @@ def device_model(device: str) -> str:
 
 
 def resized(pixels: Tensor, size: int) -> Tensor:
-    """From (images, height, width, 3) bytes to (images, 3, size, size) floats, channels last."""
+    """Convert (images, height, width, 3) bytes to (images, 3, size, size) channels-last floats."""
     images = pixels.permute(0, 3, 1, 2).float()
     if images.shape[-1] == size:
         return images

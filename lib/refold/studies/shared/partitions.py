@@ -17,7 +17,10 @@ else:
 
 
 def baseline_partition(name: str, loss: Floats, n_sets: int, seed: int) -> Ints:
-    """At most `n_sets` sets, but "best_action" has one for each action that is ever best."""
+    """Return a baseline's labels for at most `n_sets` sets.
+
+    "best_action" ignores `n_sets`, and has one set for each action that is ever best.
+    """
     if name == "random":
         labels = np.random.default_rng(seed).permutation(loss.shape[1]) % n_sets
     elif name == "best_action":

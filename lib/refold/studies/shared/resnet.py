@@ -23,8 +23,11 @@ def convolution(n_in: int, n_out: int, kernel: int = 3, stride: int = 1) -> nn.S
 
 
 def _halving_projection(n_in: int, n_out: int) -> nn.Sequential:
-    """A 1 x 1 convolution of stride 2, as two steps. On few channels, oneDNN's own strided one
-    gives wrong gradients or crashes: https://github.com/uxlfoundation/oneDNN/issues/6035"""
+    """Return a 1 x 1 convolution of stride 2, built as two steps.
+
+    On few channels, oneDNN's own strided one gives wrong gradients or crashes:
+    https://github.com/uxlfoundation/oneDNN/issues/6035
+    """
     return nn.Sequential(nn.AvgPool2d(1, stride=2), convolution(n_in, n_out, 1))
 
 
@@ -42,7 +45,10 @@ class _Residual(nn.Module):
 
 
 def resnet18(n_channels: int, n_outputs: int, width: int) -> nn.Module:
-    """The standard network at width 64. timm's cannot narrow its stem, which dominates on a CPU."""
+    """Return a ResNet-18 of any width, where 64 is the standard one.
+
+    timm's version cannot narrow its stem, which dominates the time on a CPU.
+    """
     widths = [width] + [width * 2**stage for stage in range(4) for _ in range(2)]
     return nn.Sequential(
         convolution(n_channels, width, 7, 2),
@@ -56,7 +62,7 @@ def resnet18(n_channels: int, n_outputs: int, width: int) -> nn.Module:
 
 
 def pretrained(pinned_name: str) -> Any:
-    """timm's network, without its classifier. One that is not listed here is NAME@CHECKSUM."""
+    """Return timm's network without its classifier. Name an unlisted one as NAME@CHECKSUM."""
     import timm
 
     name, _, expected = pinned_name.partition("@")

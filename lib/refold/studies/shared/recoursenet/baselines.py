@@ -12,7 +12,7 @@ IRM_PENALTY = 1.0
 
 
 def uncertainties(log_probabilities: Tensor) -> dict[str, Tensor]:
-    """Priorities that need only the classifier."""
+    """Return each view's priority for a retake by confidence, by margin and by entropy."""
     top = log_probabilities.topk(2, dim=1).values.double()
     return {
         "confidence": -top[:, 0],
@@ -22,7 +22,7 @@ def uncertainties(log_probabilities: Tensor) -> dict[str, Tensor]:
 
 
 def predicted_losses(train: Tensor, losses: Tensor, test: Tensor, epochs: int, seed: int) -> Tensor:
-    """Full automation: regress the classifier's loss on a view's features."""
+    """Predict each test view's loss from its features: the "full automation" baseline."""
     with seeded(seed):
         model = nn.Sequential(Standardise(train), perceptron(train.shape[1], 128, 64, 1))
     epoch = descent(model, len(train), epochs, OPTIMISER, seed)
@@ -32,7 +32,7 @@ def predicted_losses(train: Tensor, losses: Tensor, test: Tensor, epochs: int, s
 
 
 def best_constant(views: Views, log_probabilities: Tensor) -> int:
-    """The setting under which these views are most often right; then, most confidently."""
+    """Return the setting with the highest accuracy on these views. Confidence breaks ties."""
     right = (log_probabilities.argmax(dim=1) == views.labels).double()
     confidence = log_probabilities.gather(1, views.labels[:, None])[:, 0].double().exp()
     totals = views.settings.bincount(right + 1e-6 * confidence, len(views.levels))
@@ -40,8 +40,11 @@ def best_constant(views: Views, log_probabilities: Tensor) -> int:
 
 
 def irm_loss(logits: Tensor, targets: Tensor, known: Tensor, environments: Tensor) -> Tensor:
-    """IRMv1 (Arjovsky et al. 2019): the cross-entropy over the `known` cells, and the mean square,
-    over environments, of its slope in a scale on the logits."""
+    """Return the IRMv1 loss (Arjovsky et al. 2019) over the `known` cells.
+
+    It is the cross-entropy plus a penalty: the mean square, over environments, of its gradient with
+    respect to a scale on the logits.
+    """
     cells = known / known.sum(dim=1, keepdim=True)
     errors = nn.functional.binary_cross_entropy_with_logits(logits, targets, cells, reduction="sum")
     slopes = (cells * (logits.sigmoid() - targets) * logits).sum(dim=1)
@@ -59,9 +62,11 @@ def irm_confidences(
     seed: int,
     device: str,
 ) -> list[Tensor]:
-    """Predict from one view the classifier's confidence under every setting, with the view's own
-    setting as its environment. `inputs` are the training and the test views, as images for a
-    `backbone` to fine-tune, or else as features. Returns (views, settings) for each."""
+    """Train IRM to predict, from one view, the classifier's confidence under every setting.
+
+    A view's own setting is its environment. `inputs` are the training and the test views, as images
+    for a `backbone` to fine-tune, or else as features. Returns (views, settings) for each.
+    """
     where = torch.device(device if backbone else "cpu")
     with seeded(seed):
         encoder = ImageNetFeatures(backbone) if backbone else Standardise(inputs[0])

@@ -1,4 +1,4 @@
-"""The settings of a recourse trial. The default sizes are the paper's, for ShapeNet-Large."""
+"""The hyperparameters of a recourse trial. Default sizes are the paper's, for ShapeNet-Large."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -10,25 +10,25 @@ from refold.studies.shared.recoursenet.datasets import DATASETS
 from refold.trials.config import Config
 from refold.trials.trial import Deferred, Experiment, Labelled, Metrics
 
-STEPS = 50  # of an accuracy curve: 0.02 each, as in the paper
-STREAM_SHARE = 0.2  # of the views may be retaken when they arrive one at a time
+STEPS = 50  # the steps of an accuracy curve, 0.02 each, as in the paper
+STREAM_SHARE = 0.2  # the share of views that may be retaken when they arrive one at a time
 _SIZES = range(16, 513)  # pixels
 
 
 @dataclass(frozen=True)
 class RecourseConfig(Config):
     dataset: str = "shapenet"  # one of DATASETS
-    train_objects: PositiveInt = 2_500  # at most
+    train_objects: PositiveInt = 2_500  # an upper limit
     validation_objects: PositiveInt = 200
     test_objects: PositiveInt = 800
-    views: PositiveInt = 4  # of a training object
+    views: PositiveInt = 4  # the number of views of each training object
     image_size: PositiveInt = 224
-    severity: PositiveFloat = 1.0  # for skin and digits: each setting's factors take this power
+    severity: PositiveFloat = 1.0  # the power of each setting's factors, for skin and digits
 
-    # For meshes alone.
-    good_share: PositiveFloat = 0.8  # of the objects have a view under their class's good setting
+    # The next three apply only to meshes.
+    good_share: PositiveFloat = 0.8  # the share of objects seen under their class's good setting
     class_cues: bool = True  # if not, all classes share their good and corrupted settings
-    pilot_epochs: PositiveInt = 10  # of the classifier that finds the good settings
+    pilot_epochs: PositiveInt = 10  # for the pilot classifier, which finds the good settings
 
     network: Literal["resnet18", "small", "linear"] = "resnet18"
     backbone: Literal["resnet18.a1_in1k"] | None = None  # frozen, under a linear network
@@ -41,12 +41,12 @@ class RecourseConfig(Config):
     anneal: bool = False
     sgd_batch_size: PositiveInt = 32
     sgd_rate: PositiveFloat = 1e-3
-    epochs: PositiveInt = 30  # on all views
+    epochs: PositiveInt = 30  # the epochs of training on all views
     rounds: PositiveInt = 100  # greedy rounds; each trains for one epoch
-    budget_share: PositiveFloat = 0.1  # b, over the number of training views
+    budget_share: PositiveFloat = 0.1  # the paper's budget b, as a share of the training views
     margin: NonNegativeFloat = 0.0
 
-    head_epochs: PositiveInt = 20  # of each recommender and each baseline's regressor
+    head_epochs: PositiveInt = 20  # for each recommender and each baseline's regressor
     irm_backbone: Literal["resnet18.a1_in1k", "classifier"] = "resnet18.a1_in1k"
     irm_classifier: Literal["full", "greedy"] = "greedy"  # the paper takes "full"
     validated: bool = False  # choose δ on validation objects
@@ -54,7 +54,7 @@ class RecourseConfig(Config):
     all_classifiers: bool = True  # if not, leave out one-shot and the longer full-data training
     by_class_and_epoch: bool = False  # keep what the paper's Figures 6 to 8 show
     scored_on: Literal["test", "validation"] = "test"
-    example_retakes: NonNegativeInt = 6  # kept for the chapter to show
+    example_retakes: NonNegativeInt = 6  # how many to store for the chapter to show
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -77,8 +77,11 @@ class RecourseConfig(Config):
 
 
 def labelled(config: RecourseConfig, metrics: Metrics) -> Labelled:
-    """`module` says whether a method is a classifier, a trigger or a recommender, and `classifier`
-    which one it ran with. The other metrics describe the task, or the whole method."""
+    """Yield a trial's metrics in groups, each with the columns that label it.
+
+    `module` says whether a method is a classifier, a trigger or a recommender, and `classifier`
+    which one it ran with. The other metrics describe the task, or the whole method.
+    """
     others = dict(metrics)
 
     def label(module: str, method: str, classifier: str = "greedy") -> dict[str, str]:

@@ -15,12 +15,12 @@ from refold.studies.shared.recoursenet import baselines, curves
 from refold.studies.shared.recoursenet.scored import Scored, advice_on, delta_candidates
 from refold.trials.trial import Metrics, rounded
 
-Fit = Callable[..., RecourseNet]  # `recourse.fit` with the trial's options, of a model and views
+Fit = Callable[..., RecourseNet]  # `recourse.fit` on a model and views, with a trial's options
 _FOLDS = 3
 
 
 def with_validated_delta(scored: Scored, fit: Fit) -> Scored:
-    """The same classifier, with the δ whose retakes are most accurate on the validation objects."""
+    """Refit the recommender with the δ whose retakes are most accurate on validation objects."""
     task, classifier = scored.task, scored.model.classifier
     *others, _ = delta_candidates(scored.supervision)  # the last is the model's own
     models = [fit(classifier, task.train, method="full", epochs=0, delta=delta) for delta in others]
@@ -35,7 +35,7 @@ def _on_validation(model: RecourseNet, scored: Scored) -> curves.Retakes:
 
 
 def validation_accuracies(scored: Scored) -> Metrics:
-    """What the signal rule is judged on."""
+    """Return the validation accuracies, which show whether retakes can help on this task."""
     views, retakes = scored.task.validation, _on_validation(scored.model, scored)
     best = baselines.best_constant(
         views, score(scored.model.classifier, views.inputs).log_probabilities
@@ -49,13 +49,13 @@ def validation_accuracies(scored: Scored) -> Metrics:
 
 
 def with_one_recommender(scored: dict[str, Scored], whose: str) -> Metrics:
-    """Each classifier's accuracy when all are shown the retakes that one model asks for."""
+    """Return each classifier's accuracy on the retakes that the model `whose` asks for."""
     recommended = scored[whose].recommended
     return {name: rounded(one.retakes(recommended).after.mean(), 4) for name, one in scored.items()}
 
 
 def out_of_fold_losses(untrained: nn.Module, train: Views, fit: Fit, epochs: int) -> Tensor:
-    """Each training view's loss under a full-data classifier that never saw its object."""
+    """Return each training view's loss under a full-data classifier that never saw its object."""
     losses = torch.empty(len(train))
     for fold in range(_FOLDS):
         is_held_out = train.objects % _FOLDS == fold
@@ -68,7 +68,7 @@ def out_of_fold_losses(untrained: nn.Module, train: Views, fit: Fit, epochs: int
 
 
 def out_of_fold_curve(scored: Scored, losses: Tensor) -> list[float]:
-    """The model's classifier, with a recommender and a table that were learnt from those losses."""
+    """Return the accuracy curve with a recommender and table learnt from out-of-fold losses."""
     task = scored.task
     supervision = targets.supervision(task.train, losses)
     rivals = [

@@ -12,7 +12,7 @@ from refold.datasets.recourse.collection import Objects, listed
 class Request:
     """What a data set's reader is given."""
 
-    files: list[list[Path]]  # of each of its sources
+    files: list[list[Path]]  # the files of each of its sources
     data_dir: Path
     cache_dir: Path | None
     count: int  # how many objects to make, if it is generated
@@ -25,13 +25,13 @@ class Request:
 class Dataset:
     origin: str  # as the book names it
     read: Callable[[Request], Objects]
-    sources: tuple[str, ...] = ()  # names in data/sources
+    sources: tuple[str, ...] = ()  # its sources' names in data/sources
     components: str = "setting"  # what its settings vary, for the label of an axis
     is_meshes: bool = False  # these get the paper's good and corrupted settings
 
     # For the pictures of its objects.
     is_pictured: bool = True  # false if its views are no images, or take a download to make
-    stand_in: "Dataset | None" = None  # one generated object, to show when the files are absent
+    stand_in: "Dataset | None" = None  # a generated object to show when the files are absent
     setting_in_words: Callable[[str], str] = lambda name: name.replace(", ", "\n")
     class_in_words: dict[str, str] = field(default_factory=dict)  # for classes that have codes
 

@@ -1,4 +1,4 @@
-"""Measure a fitted model, and every rival trigger and recommender on its classifier."""
+"""Measure a fitted model, and each baseline trigger and recommender on its classifier."""
 
 import numpy as np
 import torch
@@ -24,7 +24,7 @@ def accuracies(scored: Scored) -> Metrics:
 
 
 def trigger_curves(scored: Scored) -> Metrics:
-    """Every trigger, with one classifier and one recommender."""
+    """Return each trigger's accuracy curve, with the model's classifier and recommender."""
     task, retakes = scored.task, scored.retakes(scored.recommended)
     predicted = baselines.predicted_losses(
         scored.train.features,
@@ -44,7 +44,7 @@ def trigger_curves(scored: Scored) -> Metrics:
 
 
 def recommendations(scored: Scored) -> dict[str, Tensor]:
-    """The setting that each recommender asks for after each test view, with one classifier."""
+    """Return the setting that each recommender asks for after each test view."""
     task, supervision, losses = scored.task, scored.supervision, scored.losses
     train, siblings = task.train, supervision.siblings
     validation = score(scored.model.classifier, task.validation.inputs)
@@ -73,7 +73,7 @@ def recommendations(scored: Scored) -> dict[str, Tensor]:
 
 
 def recommender_curves(scored: Scored, recommended: dict[str, Tensor]) -> Metrics:
-    """Each is triggered by its own gain."""
+    """Return each recommender's accuracy curve, with retakes ordered by its own expected gain."""
     seed, combined = scored.task.seed, scored.retakes(scored.recommended, combine=True)
     return {
         name: scored.retakes(settings).curve(scored.gains_of(settings), seed)
@@ -82,7 +82,10 @@ def recommender_curves(scored: Scored, recommended: dict[str, Tensor]) -> Metric
 
 
 def by_class(scored: Scored, recommended: dict[str, Tensor]) -> Metrics:
-    """Accuracy at full recourse (Figure 6), and how often each setting is asked for (Figure 8)."""
+    """Return by class the accuracy with all views retaken, and the share asking for each setting.
+
+    These are the paper's Figures 6 and 8.
+    """
     test = scored.task.test
     members = one_hot(test.labels, test.n_classes).T.float()  # (classes, views)
     means = members / members.sum(dim=1, keepdim=True).clamp(min=1)
@@ -97,7 +100,7 @@ def by_class(scored: Scored, recommended: dict[str, Tensor]) -> Metrics:
 
 
 def objective_by_recommender_epoch(scored: Scored) -> list[float]:
-    """The mean log-probability of the true class, with every test view retaken (Figure 7b)."""
+    """Return Figure 7b: by epoch, the true class's mean log-probability on test retakes."""
     test, objective = scored.task.test, []
     losses = scored.test.losses(test.labels)
 
@@ -110,7 +113,7 @@ def objective_by_recommender_epoch(scored: Scored) -> list[float]:
 
 
 def irm_curve(scored: Scored) -> list[float]:
-    """IRM's estimate stands in for f_CF, in the recommender's targets and in the gain."""
+    """Return the accuracy curve with IRM in place of f_CF, in the targets and in the gain."""
     task, supervision, config = scored.task, scored.supervision, scored.task.config
     backbone = None if config.irm_backbone == "classifier" else config.irm_backbone
     features = scored.train.features, scored.test.features
@@ -132,7 +135,7 @@ def irm_curve(scored: Scored) -> list[float]:
 
 
 def behaviour(scored: Scored, test_objects: np.ndarray) -> Metrics:
-    """What the whole method does: its table, its rule, and a random few of its retakes."""
+    """Return the whole method's table, the results of its trigger, and a few example retakes."""
     task, supervision, test = scored.task, scored.supervision, scored.task.test
     recommended, gains = scored.recommended, scored.gains
     retakes = scored.retakes(recommended)

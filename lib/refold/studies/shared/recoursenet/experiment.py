@@ -1,4 +1,4 @@
-"""One seed on one data set: four classifiers from one base model, and every method on them."""
+"""Run one seed on one data set: train four classifiers, and measure every method on them."""
 
 import time
 from functools import partial
@@ -95,7 +95,7 @@ def run(config: RecourseConfig, seed: int, context: Context) -> Metrics:
         full = fit(untrained, train, method="full", epochs=config.epochs, **training)
         metrics |= {"good": design.good.tolist(), "spoilt": design.corrupted.astype(int).tolist()}
 
-    # 3. Train copies on, with the same batches. With a budget of 0, every view keeps its weight.
+    # 3. Continue training copies on the same batches. A budget of 0 drops no view.
     train_on = partial(fit, full.classifier, train, epochs=0, **training)
     models = {"full": full}
     if config.all_classifiers:
@@ -117,7 +117,7 @@ def run(config: RecourseConfig, seed: int, context: Context) -> Metrics:
     scored = {name: Scored.of(model, shown) for name, model in models.items()}
     choosing = _seconds_of_choosing(scored["greedy"], budget)
 
-    # 5. Choose each model's δ on the validation objects, and keep the paper's cut as a rival.
+    # 5. Choose each model's δ on the validation objects, and keep the paper's δ as a baseline.
     rivals = {}
     if config.validated:
         cut = scored["greedy"]
@@ -160,7 +160,7 @@ def run(config: RecourseConfig, seed: int, context: Context) -> Metrics:
 
 
 def _seconds_of_choosing(scored: Scored, budget: int) -> float:
-    """The time of the greedy rounds with their training and scoring left out."""
+    """Return the seconds that the greedy rounds take, without their training and scoring."""
     views, config, start = scored.task.train, scored.task.config, time.perf_counter()
     subsetting.greedy(
         lambda: scored.losses, lambda _: None, views.objects, budget, config.rounds, config.margin

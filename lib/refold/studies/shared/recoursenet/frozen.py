@@ -36,7 +36,7 @@ def _known_features(backbone: str, device: str) -> dict[bytes, Tensor]:
 
 @torch.no_grad()
 def as_features(views: Views, backbone: str | None, device: str) -> Views:
-    """With no backbone, the views stay as they are."""
+    """Return the views with a frozen backbone's features as inputs, or unchanged without one."""
     if backbone is None:
         return views
     known = _known_features(backbone, device)

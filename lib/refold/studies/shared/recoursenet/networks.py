@@ -18,7 +18,7 @@ class _Centre(nn.Module):
 
 
 def small(n_channels: int, n_classes: int, width: int) -> nn.Module:
-    """Five convolutions, three of which halve the image."""
+    """Return a network of five convolutions, three of which halve the image."""
     plan = [(n_channels, width, 2), (width, 2 * width, 2), (2 * width, 2 * width, 1)]
     plan += [(2 * width, 4 * width, 2), (4 * width, 4 * width, 1)]
     return nn.Sequential(
@@ -32,7 +32,7 @@ def small(n_channels: int, n_classes: int, width: int) -> nn.Module:
 def classifier(
     config: RecourseConfig, shape: Sequence[int], n_classes: int, seed: int
 ) -> nn.Module:
-    """`shape` is that of one view: a vector's, or an image's with its channels first."""
+    """Return an untrained classifier for views of `shape`: a vector's, or (channels, h, w)."""
     n_inputs = shape[0]
     with seeded(seed):
         if config.backbone:  # its features are standardised

@@ -29,7 +29,7 @@ def _sized(objects: int, views: int, test: int, **others: Any) -> RecourseConfig
     )
 
 
-# The paper's counts. It tests on 200 words and 70 lesions, and our recorded ones give more.
+# The paper's counts, except that it tests on 200 words and 70 lesions, and our real data on more.
 LARGE, SMALL = _sized(2_500, 4, 800), _sized(2_500, 2, 800, good_share=0.6)
 SPEECH = _sized(2_000, 5, 400, dataset="speech", validation_objects=100)
 COMMANDS = replace(SPEECH, dataset="spoken_commands", test_objects=200)
@@ -82,9 +82,11 @@ FROZEN_SEEDS = 20
 
 
 def check(config: RecourseConfig, **changes: Any) -> Trial:
-    """A trial of so few steps that another processor's rounding leaves its metrics as they are.
+    """Return a trial so short that another processor's rounding does not change its metrics.
+
     It keeps no examples, since one changed prediction would draw them all anew. Give it a linear
-    network: on a flat background, rounding flips many of a convolution's ReLUs at once."""
+    network: on a flat background, rounding flips many of a convolution's ReLUs at once.
+    """
     sizes: dict[str, Any] = {"train_objects": 120, "validation_objects": 20, "test_objects": 60}
     steps: dict[str, Any] = {"epochs": 3, "rounds": 2, "head_epochs": 4, "example_retakes": 0}
     return Trial(EXPERIMENT, replace(config, **sizes | steps | changes), seed=0)

@@ -1,4 +1,4 @@
-"""A fitted model on a task: its advice on the test views, and what its rivals start from."""
+"""A fitted model on a task: its advice on the test views, and the scores that baselines need."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,7 +16,7 @@ from refold.studies.shared.recoursenet.task import Task
 
 
 def advice_on(model: RecourseNet, views: Views) -> tuple[Tensor, Tensor]:
-    """The setting that the model recommends for each view, as a row of `levels`, and its gain."""
+    """Return each view's recommended setting, as a row of `levels`, and its expected gain."""
     advice = model.advise_all(views.inputs, views.levels[views.settings])
     row_of: dict[object, int] = {tuple(levels): k for k, levels in enumerate(views.levels.tolist())}
     recommended = torch.tensor([row_of[one.setting] for one in advice])
@@ -28,8 +28,10 @@ def _recommendations(recommender: Recommender, views: Views, scores: Scores) -> 
 
 
 def delta_candidates(supervision: targets.Supervision) -> list[float]:
-    """The values that put no object in D_delta, a quarter, a half and three quarters of them, and
-    last the supervision's own."""
+    """Return five values of δ to try, of which the last is the supervision's own.
+
+    The others put none, a quarter, a half and three quarters of the objects in D_delta.
+    """
     doubts = 1 - supervision.siblings.amax(dim=1).double().exp()
     return [0.0, *doubts.quantile(doubts.new_tensor([0.25, 0.5, 0.75])).tolist(), supervision.delta]
 
@@ -39,10 +41,10 @@ class Scored:
     model: RecourseNet
     task: Task
     recommended: Tensor  # the model's setting for each test view
-    gains: Tensor  # and the gain that it expects there
+    gains: Tensor  # the gain that it expects from each retake
     train: Scores
     test: Scores
-    losses: Tensor  # of the training views
+    losses: Tensor  # the loss of each training view
     supervision: targets.Supervision
 
     @classmethod
@@ -58,7 +60,7 @@ class Scored:
         rows: Tensor | slice = slice(None),
         after_epoch: Callable[[Recommender], object] = lambda _: None,
     ) -> Recommender:
-        """A recommender like the model's, trained toward other targets on those training views."""
+        """Train a recommender like the model's, on other targets and on those training rows."""
         views, task = self.task.train, self.task
         inputs = self.train.features[rows], views.settings[rows], views.levels
         return train_recommender(
@@ -69,7 +71,7 @@ class Scored:
         return _recommendations(rival, self.task.test, self.test)
 
     def best_on_validation(self, rivals: list[Recommender]) -> Recommender:
-        """The one whose retakes of the validation views are most often classified rightly."""
+        """Return the recommender whose retakes are most accurate on the validation views."""
         views = self.task.validation
         scores = score(self.model.classifier, views.inputs)
 

@@ -16,7 +16,7 @@ from refold.studies.shared.recoursenet.config import RecourseConfig
 from refold.studies.shared.recoursenet.datasets import DATASETS, Dataset, Request
 from refold.trials.trial import Context
 
-_CORRUPTED = 3  # settings of a class, on average
+_CORRUPTED = 3  # the mean number of corrupted settings per class
 _MOST_CORRUPTED = 7
 
 
@@ -32,7 +32,7 @@ class Task:
 
 @dataclass(frozen=True)
 class Design:
-    """The paper's treatment of the shapes."""
+    """Each class's good and corrupted settings, as the paper assigns them to its shapes."""
 
     good: np.ndarray  # (classes,): each one's good setting
     corrupted: np.ndarray  # (classes, settings): whether views there are likely to be corrupted
@@ -65,8 +65,10 @@ def split_of(objects: Objects, config: RecourseConfig, rng: np.random.Generator)
 
 
 def recognition_by(pilot: nn.Module, validation: Views) -> np.ndarray:
-    """(classes, settings): the pilot's soft F1 score on the validation objects. Its accuracy would
-    favour blank views, for whichever class it then guesses."""
+    """Return the pilot's soft F1 score on the validation objects, (classes, settings).
+
+    Accuracy would favour blank views, for whichever class the pilot then guesses.
+    """
     shape = -1, len(validation.levels), validation.n_classes
     guessed = score(pilot, validation.inputs).log_probabilities.exp().view(shape).numpy()
     true = np.eye(validation.n_classes)[validation.labels.numpy()].reshape(shape)
@@ -74,7 +76,7 @@ def recognition_by(pilot: nn.Module, validation: Views) -> np.ndarray:
 
 
 def draw_design(recognition: np.ndarray, class_cues: bool, rng: np.random.Generator) -> Design:
-    """A class's good setting has the best `recognition`, and is never corrupted."""
+    """Draw each class's corrupted settings. Its good one, of best `recognition`, is spared."""
     n_classes, n_settings = recognition.shape
     counts: np.ndarray
     if class_cues:
@@ -97,8 +99,10 @@ def draw_settings(
     good: np.ndarray | None = None,
     good_share: float = 0.0,
 ) -> np.ndarray:
-    """(objects, views), without replacement. An object's `good` setting is among them with
-    probability `good_share`."""
+    """Draw each object's settings without replacement, and return them as (objects, views).
+
+    An object's `good` setting is among them with probability `good_share`.
+    """
     order = rng.random((n_objects, n_settings))
     if good is not None:
         order[np.arange(n_objects), good] = np.where(rng.random(n_objects) < good_share, -1, 2)
@@ -106,7 +110,7 @@ def draw_settings(
 
 
 def views_of(objects: Objects, chosen: np.ndarray, settings: np.ndarray | None = None) -> Views:
-    """The `chosen` objects, each under its row of `settings`, or under all. Object by object."""
+    """Capture each of the `chosen` objects in turn, under its row of `settings` or under all."""
     if settings is None:
         settings = np.tile(np.arange(len(objects.levels)), (len(chosen), 1))
     inputs = np.concatenate(

@@ -39,7 +39,7 @@ class TimingConfig(Config):
     samples: PositiveInt = 1_000
     repeats: PositiveInt = 5
     memory: bool = False  # also measure the first method's peak, in a process of its own
-    batch: PositiveInt = 1  # losses at once, for the dense network and the loops in torch
+    batch: PositiveInt = 1  # losses per call, for the dense network and the loops in torch
 
     def objectives(self) -> tuple[str, ...]:
         return tuple(method for method in self.methods if method in OBJECTIVES)

@@ -1,4 +1,4 @@
-"""Time several methods on one loss, in one process, warm and on one thread."""
+"""Time several methods on one loss, in one process and on one thread, after a warm-up."""
 
 import time
 import timeit
@@ -52,7 +52,7 @@ def run(config: TimingConfig, seed: int, context: Context) -> Metrics:
 def _job(
     method: str, loss: Floats, n_sets: int, config: TimingConfig, context: Context
 ) -> Callable[[], Any]:
-    """The work to time. Drawing samples, checking the input and cutting the tree all count."""
+    """Return the call to time. It includes drawing samples, checking input and cutting the tree."""
     n_actions, n_outcomes = loss.shape
     if method in OBJECTIVES:
         return lambda: fold(loss, method, n_sets=n_sets, samples=config.samples).labels()
@@ -95,7 +95,7 @@ def _torch_costs(
 
 
 def _seconds(job: Callable[[], Any], repeats: int) -> tuple[float, Any]:
-    """The median time of a call, and its result. A long call is timed once."""
+    """Return the median seconds of a call, and its result. A long call is timed once."""
     start = time.perf_counter()
     result = job()
     once = time.perf_counter() - start
@@ -106,7 +106,7 @@ def _seconds(job: Callable[[], Any], repeats: int) -> tuple[float, Any]:
 
 
 def _estimated_loop_seconds(loss: Floats, n_sets: int) -> float:
-    """The concave-convex loop: its time for a pair at several sizes, times the pairs at each.
+    """Estimate the concave-convex loop's seconds, from a sample of pairs at several sizes.
 
     Each size's program is compiled before the clock starts, which favours this baseline.
     """

@@ -10,7 +10,7 @@ from torch import Tensor
 from refold.folding.inputs import Floats, Ints
 from refold.folding.simplex import in_order_of_appearance
 
-# From a loss (A, K) and samples (N, K) to a (K, K) matrix whose first minimum is the fold to make.
+# A function from a loss (A, K) and samples (N, K) to the (K, K) costs. The first minimum is folded.
 CostMatrix = Callable[[Floats, Floats], Floats]
 
 
@@ -31,7 +31,7 @@ def run(cost_matrix: CostMatrix, loss: Floats, p: Floats, n_sets: int) -> Ints:
 
 
 def vertex_loop(loss: Floats, p: Floats) -> Floats:
-    """The paper's pseudocode (section 4.3), with the absolute value of its equation 6."""
+    """Price each pair by the paper's pseudocode (section 4.3) and its equation 6, as a distance."""
     vertices = np.eye(loss.shape[1])
     costs = np.full_like(vertices, np.inf)
     for i, j in combinations(range(len(costs)), 2):
@@ -48,7 +48,7 @@ def vertex_numpy(loss: Floats, p: Floats) -> Floats:
 
 
 def integral_loop(loss: Floats, p: Floats) -> Floats:
-    """The paper's pseudocode (section 4.1): a folded matrix and two products for each pair."""
+    """Price each pair by the paper's pseudocode (section 4.1), with a folded matrix for each."""
     costs = np.full((loss.shape[1],) * 2, np.inf)
     for i, j in combinations(range(len(costs)), 2):
         new_loss, q = folded(loss, p, i, j)
@@ -57,7 +57,7 @@ def integral_loop(loss: Floats, p: Floats) -> Floats:
 
 
 def integral_numpy(loss: Floats, p: Floats) -> Floats:
-    """Every pair in O(N A), vectorised a row of pairs at a time, which keeps it in the cache."""
+    """Price each pair in O(N A), vectorised one row of pairs at a time to stay in the cache."""
     cloud = np.ascontiguousarray(p.T)
     expected = loss @ cloud
     excess = expected - expected.min(axis=0)  # (actions, samples)
@@ -72,8 +72,11 @@ def integral_numpy(loss: Floats, p: Floats) -> Floats:
 
 
 def integral_torch_loop(losses: Tensor, p: Tensor) -> Tensor:
-    """The paper's loop in torch, as its network is, for a batch of losses at once. From (batch,
-    actions, outcomes) and (outcomes, samples) to (batch, pairs)."""
+    """Run the paper's loop on a batch of losses in torch, where its network also runs.
+
+    `losses` is (batch, actions, outcomes), `p` is (outcomes, samples), and the result is (batch,
+    pairs).
+    """
     costs = []
     for i, j in combinations(range(len(p)), 2):
         kept = [z for z in range(len(p)) if z != j]
@@ -85,7 +88,7 @@ def integral_torch_loop(losses: Tensor, p: Tensor) -> Tensor:
 
 
 def vertex_torch_loop(losses: Tensor) -> Tensor:
-    """The same for the vertex objective."""
+    """Return the vertex costs of a batch of losses, (batch, pairs), by the same kind of loop."""
     costs = [
         ((losses @ first).amin(dim=1) - (losses @ second).amin(dim=1)).abs()
         for first, second in combinations(torch.eye(losses.shape[2]), 2)

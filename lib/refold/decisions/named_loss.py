@@ -47,7 +47,7 @@ class NamedLoss:
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A loss pickled before version 0.3 was not sorted, and its priors weighed no decision."""
+        """Up to version 0.2.0 a loss was not sorted, and its priors weighed no decision."""
         if "given_rows" not in state:
             rows, columns = map(np.arange, state["matrix"].shape)
             state = state | {"priors": None, "given_rows": rows, "given_columns": columns}

@@ -33,7 +33,7 @@ class LossScorer(_Scorer):
         return f"loss_scorer(predicts={self.predicts!r})"
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """A scorer pickled before version 0.3 holds only its two arguments."""
+        """Up to version 0.2.0 a pickled scorer held only its two arguments."""
         LossScorer.__init__(self, state["loss"], state["predicts"])
         self.__dict__.update(state)
 

@@ -226,9 +226,8 @@ def make_splits(
     """The splits of `cv`, less the rows that have no weight."""
     if groups is None and needs_groups(cv):
         raise ValueError(
-            f"cv is a {type(cv).__name__}, but fit got no groups. A search, a Pipeline or "
-            f"cross_validate passes them on only after "
-            f"sklearn.set_config(enable_metadata_routing=True)"
+            f"cv is a {type(cv).__name__}, but fit got no groups. A search or cross_validate "
+            f"passes them on only after sklearn.set_config(enable_metadata_routing=True)"
         )
     n_folds = inputs.as_count(cv, "cv", 2) if isinstance(cv, Integral) else 5
     if cv is not None and not isinstance(cv, Integral):

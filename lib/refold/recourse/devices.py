@@ -18,7 +18,7 @@ _INSTALL_FOR_THE_CARD = "install a build for this card, from https://pytorch.org
 
 
 def chosen_device(name: str, require_card: bool = False) -> str:
-    """The device that `name` stands for. "auto" is the first GPU that works, or else the CPU.
+    """Return the device that `name` stands for. "auto" is the first working GPU, or the CPU.
 
     Where the machine has a card that torch cannot use, "auto" says why before it takes the CPU.
 
@@ -47,9 +47,9 @@ def chosen_device(name: str, require_card: bool = False) -> str:
 
 
 def chosen_for_children(name: str, require_card: bool = False) -> str:
-    """As `chosen_device`, but a short-lived process tries the cards.
+    """Return what `chosen_device` does, but test the GPUs in a short-lived process.
 
-    Trying one opens a CUDA context, and a card in exclusive mode allows only one process that.
+    A test opens a CUDA context, and a GPU in exclusive mode allows only one process to have one.
     """
     if not _listed_cards():
         return chosen_device(name, require_card)
@@ -58,7 +58,7 @@ def chosen_for_children(name: str, require_card: bool = False) -> str:
 
 
 def is_listed(name: str) -> bool:
-    """Whether torch sees that GPU, or any for "cuda". This opens no CUDA context."""
+    """Return whether torch sees that GPU, or any for "cuda". This opens no CUDA context."""
     return any(name in (card, "cuda") for card in _listed_cards())
 
 
@@ -77,7 +77,7 @@ def _works(card: str) -> bool:
 
 @cache
 def _error_on(card: str) -> str | None:
-    """Torch also lists a card that its build or the driver cannot use, so try some arithmetic."""
+    """Return the error from arithmetic on a GPU, or None. Torch also lists GPUs it cannot use."""
     try:
         torch.ones(2, device=card).sum().item()
     except (RuntimeError, AssertionError) as error:  # a CPU build of torch raises the second
@@ -86,7 +86,7 @@ def _error_on(card: str) -> str | None:
 
 
 def _fault_of_the_card() -> str | None:
-    """Why torch cannot use the machine's first card, and the mend. None if there is no card."""
+    """Say why torch cannot use the first GPU and how to fix it, or return None with no GPU."""
     # Torch counts the cards even where the driver is too old for it, but a CPU build counts none.
     if not torch.cuda.device_count() and (torch.version.cuda or not _driver_lists_a_card()):
         return None

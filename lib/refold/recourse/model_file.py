@@ -46,7 +46,7 @@ def format_of(path: str | PathLike[str]) -> str:
 
 
 def read(path: str | PathLike[str]) -> tuple[dict[str, Any], Groups]:
-    """The header and the tensors. The checksum is compared if the file has one."""
+    """Return a file's header and tensors, after comparing its checksum if it has one."""
     file_format = format_of(path)
     with parsing(path), safe_open(path, "pt") as file:
         metadata = file.metadata()
@@ -69,7 +69,7 @@ def read(path: str | PathLike[str]) -> tuple[dict[str, Any], Groups]:
 
 
 def is_model(path: str | PathLike[str]) -> bool:
-    """Whether Refold wrote this file. Only its start is read, so a cut-off model counts too."""
+    """Return whether Refold wrote this file, judged by its start, so a cut-off one counts too."""
     with Path(path).open("rb") as file:
         length = int.from_bytes(file.read(8), "little")  # of safetensors' own JSON header
         start = file.read(min(length, 100_000_000))  # the most that safetensors allows

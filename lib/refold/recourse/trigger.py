@@ -8,24 +8,27 @@ from torch import Tensor
 
 from refold.recourse.views import as_number
 
-_REMEMBERED = 1_000  # gains
+_REMEMBERED = 1_000  # how many recent gains a budget keeps
 _ROUNDING = 1e-9  # so that 0.29 of 100 views is 29
 _NO_GAIN = "A retake is not expected to gain anything."
 
 
 def gains(table: Tensor, log_probabilities: Tensor, recommended: Tensor) -> Tensor:
-    """f_CF(predicted class, recommended setting) less the top probability. The rule is gain > 0."""
+    """Return f_CF(predicted class, recommended setting) minus each view's top probability.
+
+    The paper's rule retakes a view whose gain is above 0.
+    """
     top, predicted = log_probabilities.max(dim=1)
     return table[predicted, recommended] - top.exp()
 
 
 def count_of(share: float, total: int) -> int:
-    """The most retakes that `share` allows among `total` views."""
+    """Return the most retakes that `share` allows among `total` views."""
     return math.floor(share * total + _ROUNDING)
 
 
 def highest(gain: Tensor, share: float) -> Tensor:
-    """Which views to retake: those of highest positive gain, and at most `share` of all."""
+    """Return which views to retake: those of highest positive gain, up to `share` of all."""
     count = count_of(as_number(share, "share", 1), len(gain))
     retake = torch.zeros(len(gain), dtype=torch.bool)
     retake[gain.argsort(descending=True, stable=True)[:count]] = True
@@ -33,7 +36,7 @@ def highest(gain: Tensor, share: float) -> Tensor:
 
 
 def refusals(gain: Tensor, share: float) -> list[str]:
-    """For each view, why `highest` does not retake it, or "" if it does."""
+    """Return for each view why `highest` does not retake it, or "" if it does."""
     retaken, over_share = highest(gain, share), _over_share(share, len(gain))
     return [
         "" if retake else over_share if positive else _NO_GAIN

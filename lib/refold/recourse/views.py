@@ -31,7 +31,7 @@ class Views:
 
 
 def as_inputs(views: Any, shape: tuple[int, ...] | None = None) -> Tensor:
-    """One tensor of views, each of `shape`. Bytes stay bytes; other numbers become float32."""
+    """Return the views as one tensor, each of `shape`. All types but uint8 become float32."""
     try:
         if isinstance(views, list | tuple):
             views = torch.stack([_tensor(view) for view in views])
@@ -59,8 +59,10 @@ def _tensor(values: Any) -> Tensor:
 
 
 def as_names(values: Any, argument: str, count: int | None = None) -> list[Any]:
-    """One name, or one tuple of names, for each view. Where two differ only in the form of an
-    accent or a space, both take the first form."""
+    """Return one name, or one tuple of names, for each view.
+
+    Names that differ only in the form of an accent or a space all take the first form.
+    """
     if hasattr(values, "itertuples"):
         values = list(values.itertuples(index=False, name=None))
     elif hasattr(values, "tolist"):
@@ -74,7 +76,7 @@ def as_names(values: Any, argument: str, count: int | None = None) -> list[Any]:
 
 
 def stored_names(names: list[Any]) -> tuple[Any, ...]:
-    """The classes or settings in a file's header, exactly as they were saved."""
+    """Return the classes or settings in a file's header, exactly as they were saved."""
     return tuple(as_names([name], "names")[0] for name in names)
 
 
@@ -101,7 +103,7 @@ def number_objects(objects: list[Any], labels: list[Any]) -> Tensor:
 
 
 def class_names(labels: list[Any], classes: object, n_outputs: int) -> tuple[Any, ...]:
-    """The label of each of the classifier's outputs."""
+    """Return the label of each of the classifier's outputs."""
     if classes is not None:
         names = as_names(classes, "classes")
     elif all(isinstance(label, str) for label in labels):
@@ -122,7 +124,7 @@ def class_names(labels: list[Any], classes: object, n_outputs: int) -> tuple[Any
 
 
 def distinct_settings(settings: list[Setting], argument: str = "settings") -> tuple[Setting, ...]:
-    """Sorted. Every setting must have the form of the first."""
+    """Return the distinct settings, sorted. Every setting must have the form of the first."""
     form = _form(settings[0])
     for k, setting in enumerate(settings):
         if _form(setting) != form:
@@ -139,7 +141,7 @@ def distinct_settings(settings: list[Setting], argument: str = "settings") -> tu
 
 
 def known_settings(settings: list[Setting], all_settings: object) -> tuple[Setting, ...]:
-    """`all_settings` in their own order, or if that is None, the distinct `settings`."""
+    """Return `all_settings` in their own order, or if that is None, the distinct `settings`."""
     seen = distinct_settings(settings)
     if all_settings is None:
         return seen
@@ -156,7 +158,7 @@ def _form(setting: Setting) -> Any:
 
 
 def levels_of(settings: Sequence[Setting], known: Sequence[Setting]) -> Tensor:
-    """(settings, components). A new combination of the levels in `known` is accepted."""
+    """Return each setting's level numbers, (settings, components). New combinations are valid."""
     numbers = [
         {level: k for k, level in enumerate(sorted(set(column)))}
         for column in zip(*map(_components, known), strict=True)

@@ -32,7 +32,7 @@ _LONGEST_ASPECT = 8
 
 
 def fixed_size(name: str) -> int | None:
-    """The side of the images that a network is built for, if it takes no other, as with a ViT."""
+    """Return the one image size that a network takes, as a ViT does, or None if it takes any."""
     import timm
 
     # timm would fetch whatever a name with a prefix such as hf-hub: points to.
@@ -139,8 +139,7 @@ class Backbone(nn.Module):
         return cls(name, module, steps)
 
     def is_standard(self) -> bool:
-        """Whether timm builds this very network from its name, so that its weights are all that
-        a file need hold."""
+        """Return whether timm builds this network from its name, so a file needs only weights."""
         try:
             with seeded(0), torch.no_grad():
                 rebuilt = create_network(self.name, False, 0, self.size).eval()
@@ -151,11 +150,11 @@ class Backbone(nn.Module):
             return False
 
     def forward(self, pixels: Tensor) -> Tensor:
-        """From (photos, 3, height, width) of uint8 to (photos, features)."""
+        """Map (photos, 3, height, width) of uint8 to (photos, features)."""
         return self.network((pixels.float() - self.mean) / self.spread)
 
     def pixels(self, image: Image.Image) -> Tensor:
-        """The network's input for one image, before scaling: (3, height, width) of uint8."""
+        """Return the network's input for one image, before scaling: (3, height, width) of uint8."""
         longest = _LONGEST_ASPECT * min(image.size)
         if max(image.size) > longest:  # a thin strip would be enlarged to gigabytes, then cropped
             left, top = (max(side - longest, 0) // 2 for side in image.size)
@@ -163,7 +162,7 @@ class Backbone(nn.Module):
         return self._resize_and_crop(image)
 
     def features(self, photos: PhotoStream, cache: Cache | None = None) -> tuple[Tensor, Tensor]:
-        """Each photo's features, and each photo's fingerprint, on the CPU."""
+        """Return each photo's features and each photo's fingerprint, on the CPU."""
         if cache is None:
             return photos.mapped(self.size, self.pixels, self._batch_features)
         keys = [f"{self._identity}-{photos.checksum(k, self.size)}" for k in range(len(photos))]
@@ -188,7 +187,7 @@ class Backbone(nn.Module):
 
     @cached_property
     def _identity(self) -> str:
-        """A hash of all that, beside the photo, decides a row of the cache."""
+        """Return a hash of everything besides the photo that decides its cached features."""
         described = [repr(self.network), self.preprocessing, FINGERPRINT_LENGTH]
         digest = hashlib.sha256(json.dumps(described).encode())
         for weights in self.state_dict().values():

@@ -1,4 +1,4 @@
-"""Know a photo by its content, so that a copy under another name is never tested as a new one.
+"""Recognise a photo by its content, so that a renamed copy is never tested as a new one.
 
 A fingerprint has three parts, and two photos are compared in three ways:
 
@@ -43,7 +43,7 @@ _WITH_COLOUR = "colour:"  # starts the stored text, except in older files
 
 
 def is_blank(pixels: Tensor) -> Tensor:
-    """Whether each of (photos, 3, height, width) is all black, all white or all one grey."""
+    """Return whether each of (photos, 3, height, width) is all black, white or one grey."""
     values = pixels.flatten(1).float()
     return values.amax(dim=1) - values.amin(dim=1) < _BLANK_RANGE
 
@@ -145,7 +145,7 @@ def _radii(distances: Tensor, other_label: Tensor, other_object: Tensor) -> Tens
 
 
 def _weights(distances: Tensor, radii: Tensor, objects: Tensor, rows: Tensor) -> Tensor:
-    """Return what each pair of photos says for a copy, in each way of comparing.
+    """Return the evidence that each pair of photos gives for a copy, in each way of comparing.
 
     Within the radius, that is the first photo's share of its object's photos. It is 1 if the two
     are identical and nothing of another label comes close.

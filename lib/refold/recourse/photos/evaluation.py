@@ -79,7 +79,7 @@ class Evaluation:
     the settings that the object has."""
 
     def to_json(self) -> str:
-        """All but `by_object`, unrounded."""
+        """Return every field but `by_object` as JSON, unrounded."""
         counts = {"n_photos": self.n_photos, "n_objects": self.n_objects}
         frames = {name: getattr(self, name).to_dict("records") for name in ("curves", "gains")}
         head = {"format": FORMAT, "version": VERSION}
@@ -112,7 +112,7 @@ class Retakes(NamedTuple):
     """What one way of retaking would do with each photo."""
 
     urgency: Tensor  # the highest is retaken first; minus infinity where there is no retake
-    change: Tensor  # in being right
+    change: Tensor  # 1 if the retake corrects the prediction, and -1 if it breaks it
 
 
 def evaluate(
@@ -122,7 +122,7 @@ def evaluate(
     progress: bool | None,
     cache: Cache | None,
 ) -> Evaluation:
-    """Every photo is tried as the first, and its object's other photos stand for its retakes."""
+    """Evaluate a model by trying each photo first, with its object's other photos as retakes."""
     labels = torch.tensor(table.numbered("label", method.classes))
     settings = torch.tensor(table.numbered("setting", method.settings))
     encoded, prints = method.encode(PhotoStream(table.photos, table.place, progress), cache)
@@ -175,7 +175,7 @@ def assess_in_batches(method: Method, encoded: Tensor, used: Tensor) -> Assessme
 
 
 def _of_new_objects(method: Method, prints: Tensor, objects: Tensor) -> Tensor:
-    """For each photo, whether its object has no copy of a training photo."""
+    """Return for each photo whether its object is new, and no copy of a training object."""
     if method.trained_on is None:
         warn("This model's file does not know its training photos. Make sure that these are new.")
         return torch.ones(len(objects), dtype=torch.bool)
@@ -192,7 +192,7 @@ def _of_new_objects(method: Method, prints: Tensor, objects: Tensor) -> Tensor:
 def _model(
     method: Method, replay: Replay, photos: Tensor, encoded: Tensor, told: Tensor
 ) -> Retakes:
-    """The model chooses among the settings that the object has, and its urgency is its gain."""
+    """Replay the model's retakes, among the settings that each object has. Urgency is gain."""
     retakes = replay.retakes_of(photos)
     asked = method.assess(encoded[photos, None], told[photos, None], retakes != MISSING)
     retake = under(retakes, asked.setting, MISSING)
@@ -204,7 +204,7 @@ def _model(
 
 
 def _baselines(method: Method, replay: Replay, photos: Tensor) -> dict[str, Retakes]:
-    """A random setting is averaged over exactly. The oracle knows the label and every retake."""
+    """Replay each baseline. Random settings are averaged exactly, and the oracle knows labels."""
     retakes = replay.retakes_of(photos)
     possible = (retakes != MISSING) & unused(replay.settings[photos, None], replay.n_settings)
     belief, nothing = replay.belief(photos[:, None]), torch.zeros(len(photos))

@@ -60,7 +60,7 @@ def export_onnx(method: ValidatedMethod, path: str | PathLike[str]) -> None:
 
 
 def is_export(path: Path) -> bool:
-    """Whether `export_onnx` wrote this file."""
+    """Return whether `export_onnx` wrote this file."""
     with path.open("rb") as file:
         file.seek(max(path.stat().st_size - _METADATA_BYTES, 0))
         return b"\x06format\x12" + bytes([len(FORMAT)]) + FORMAT.encode() in file.read()

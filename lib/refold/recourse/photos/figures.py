@@ -20,7 +20,7 @@ _LINES = {
 
 
 def settings_figure(by_setting: pd.DataFrame) -> Figure:
-    """Of many settings, only the best and the worst are drawn."""
+    """Draw accuracy by setting and class. Of many settings, only the best and worst are drawn."""
     half, shown = _MOST_NAMES // 2, by_setting
     if len(shown) > _MOST_NAMES:
         shown = pd.concat([shown.head(half), shown.tail(half)])

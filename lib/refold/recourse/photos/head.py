@@ -13,9 +13,9 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy, normalize
 
 MOST_FOLDS = 10
-_PENALTY = 50.0  # on half the squared weights of the logistic head, beside the summed loss
+_PENALTY = 50.0  # the L2 penalty of the logistic head, on half the squared weights
 _SHRINKAGE = 0.1  # of the discriminant's covariance, toward a multiple of the identity
-_STRANGE_SHARE = 0.002  # of held-out photos: this many count as unlike the training photos
+_STRANGE_SHARE = 0.002  # the share of held-out photos that count as unlike the training ones
 _ROUNDING = 1e-4
 _ROWS_AT_ONCE = 512
 
@@ -25,12 +25,14 @@ class Head:
     centre: Tensor  # (features,)
     weights: Tensor  # (features, classes)
     bias: Tensor  # (classes,)
-    directions: Tensor  # (features, classes): of each class's mean, with a length of 1
-    least_similarity: Tensor  # (): the cosine to the nearest of those that a usable photo has
+    directions: Tensor  # (features, classes): the unit vector of each class's mean
+    least_similarity: Tensor  # (): a usable photo has at least this cosine to some direction
 
     def encode(self, features: Tensor, is_blank: Tensor) -> Tensor:
-        """Each photo's logits, and then 1 if it is usable. The logits of a photo that is blank, or
-        unlike all training photos, mean nothing however large they are."""
+        """Return each photo's logits, followed by 1 if it is usable and 0 if not.
+
+        The logits of a blank photo, or one unlike all training photos, mean nothing however large.
+        """
         logits = (features - self.centre) @ self.weights + self.bias
         usable = (_similarity(features, self.directions) >= self.least_similarity) & ~is_blank
         return torch.cat((logits, usable[:, None].float()), dim=1)
@@ -44,7 +46,7 @@ class FittedHead:
 
 
 def assign_folds(objects: Tensor, labels: Tensor, seed: int) -> Tensor:
-    """Each photo's fold. An object lies in one fold, and a class is spread evenly over them."""
+    """Return each photo's fold. An object lies in one fold, and classes are spread evenly."""
     label_of = torch.zeros(int(objects.max()) + 1, dtype=torch.long).scatter(0, objects, labels)
     # More folds than a class has objects would leave the held-out class the rarest in training.
     n_folds = min(int(label_of.bincount().median()), MOST_FOLDS)
@@ -54,7 +56,10 @@ def assign_folds(objects: Tensor, labels: Tensor, seed: int) -> Tensor:
 
 
 def fit_head(features: Tensor, labels: Tensor, folds: Tensor) -> FittedHead:
-    """The kind of head with the lower held-out loss. `features` are standardised in place."""
+    """Fit both kinds of head, and return the better. `features` are standardised in place.
+
+    The better is the one with the lower held-out loss.
+    """
     similarities = torch.empty(len(labels))
     for fold in folds.unique():
         directions = _directions(features, labels, folds != fold)
@@ -90,7 +95,7 @@ def _similarity(features: Tensor, directions: Tensor) -> Tensor:
 
 
 def calibrate(logits: Tensor, labels: Tensor) -> tuple[float, float]:
-    """The factor on the logits (one over the temperature) of least cross-entropy, and that loss."""
+    """Return the inverse temperature of least cross-entropy, and that loss."""
     smoothing = 1 / (len(labels) + 2)  # so that a few photos, all right, do not prove certainty
 
     def loss(log_factor: float) -> float:
@@ -102,7 +107,7 @@ def calibrate(logits: Tensor, labels: Tensor) -> tuple[float, float]:
 
 
 def logistic(features: Tensor, labels: Tensor, included: Tensor) -> tuple[Tensor, Tensor]:
-    """The weights and bias of penalised logistic regression on the `included` photos."""
+    """Return the weights and bias of penalised logistic regression on the `included` photos."""
     n_classes, count = int(labels.max()) + 1, int(included.sum())
     photos, shares = torch.arange(len(labels)), included / count
 
@@ -129,7 +134,7 @@ def logistic(features: Tensor, labels: Tensor, included: Tensor) -> tuple[Tensor
 
 
 def discriminant(features: Tensor, labels: Tensor, included: Tensor) -> tuple[Tensor, Tensor]:
-    """The weights and bias of linear discriminant analysis on the `included` photos."""
+    """Return the weights and bias of linear discriminant analysis on the `included` photos."""
     n_classes, width = int(labels.max()) + 1, features.shape[1]
     counts = labels[included].bincount(minlength=n_classes)
     batches = included.nonzero()[:, 0].split(_ROWS_AT_ONCE)

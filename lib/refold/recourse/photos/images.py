@@ -58,8 +58,10 @@ class PhotoStream:
         prepare: Callable[[Image.Image], Tensor],
         compute: Callable[[Tensor], Tensor],
     ) -> tuple[Tensor, Tensor]:
-        """For each photo, on the CPU: `compute` of batches of `prepare` of the images, and the
-        fingerprint, which for a blank photo is zeros."""
+        """Run `prepare` on each image and `compute` on each batch, and return the results.
+
+        The photos' fingerprints come second, with zeros for a blank photo. Both are on the CPU.
+        """
         results, prints = (
             torch.empty(0),
             torch.empty(len(self), FINGERPRINT_LENGTH, dtype=torch.int8),
@@ -76,7 +78,7 @@ class PhotoStream:
         return results, prints
 
     def checksum(self, k: int, size: int) -> str:
-        """A file is not decoded for it."""
+        """Return a hash that identifies photo `k`. A file is hashed without being decoded."""
         photo = self.photos[k]
         if isinstance(photo, str | PathLike):
             photo = Path(photo).read_bytes()
@@ -86,7 +88,7 @@ class PhotoStream:
         return hashlib.sha256(photo).hexdigest()
 
     def _batches(self, size: int) -> Iterator[list[int]]:
-        """They shrink as `size` grows, so as to take about the same memory."""
+        """Yield the batches, which shrink as `size` grows so as to take about the same memory."""
         batch_size = min(max(_PIXELS_IN_A_BATCH // size**2, 1), _LARGEST_BATCH)
         hidden = None if self.progress is None else not self.progress
         with tqdm(None, "Reading photos", len(self), unit="photo", disable=hidden) as bar:
@@ -102,7 +104,7 @@ class PhotoStream:
 
 
 def read_photo(photo: Photo, size: int) -> Image.Image:
-    """`size` is the side that the photo will be reduced to, which lets a large JPEG load small."""
+    """Return a photo as an upright RGB image. A large JPEG is decoded only as `size` needs."""
     if isinstance(photo, np.ndarray | Tensor):
         return _as_rgb(_from_array(photo))
     if not isinstance(photo, str | PathLike | bytes | Image.Image):
@@ -187,7 +189,7 @@ def _as_rgb(image: Image.Image) -> Image.Image:
 
 
 def _require_full_range(high_bytes: np.ndarray) -> np.ndarray:
-    """Cameras store 10 to 14 bits in 16 without saying so, and that would read as nearly black."""
+    """Refuse dark 16-bit pixels: cameras store 10 to 14 bits in 16 without saying so."""
     if high_bytes.max() < 64:
         raise ValueError(
             "it has more than 8 bits a channel but uses only the darkest quarter of 16, so its "
@@ -197,7 +199,7 @@ def _require_full_range(high_bytes: np.ndarray) -> np.ndarray:
 
 
 def _flattened(image: Image.Image) -> Image.Image:
-    """The image on white, or on black if it would vanish on white."""
+    """Return a transparent image on white, or on black if it would vanish on white."""
     image = image.convert("RGBA")
     if image.getchannel("A").getbbox() is None:
         raise ValueError("it is wholly transparent")

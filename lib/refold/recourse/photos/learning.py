@@ -33,7 +33,7 @@ from refold.recourse.photos.replay import (
 from refold.recourse.photos.validation import is_shown_to_help
 
 SHARES = (0.1, 0.2, 0.3, 0.4, 0.5)  # a rule is judged by its mean rise in accuracy over these
-_MOST_FIRST_PHOTOS, _MOST_RETAKES = 5_000, 1_000_000  # replayed; more are sampled down
+_MOST_FIRST_PHOTOS, _MOST_RETAKES = 5_000, 1_000_000  # larger tables are sampled down
 _MOST_BINS, _LEAST_IN_A_BIN = 20, 10
 _TIE_BREAK = 1e-3  # the least slope of a curve, so that gains keep the order of urgencies
 # Effects are pulled toward zero, as if by further evidence that they are nothing.
@@ -78,8 +78,11 @@ class FirstPhotos:
 
 
 def learn_policy(replay: Replay, folds: Tensor, rule: Rule, seed: int) -> Learnt:
-    """Each replayed retake is chosen by values that were learnt without its object. Unless those
-    retakes are shown to help, every gain is zero."""
+    """Learn a policy from replayed retakes, and return it with its rise in accuracy.
+
+    Each retake is chosen by values that were learnt without its object. Unless those retakes are
+    shown to help, every gain is zero.
+    """
     photos = retakable(replay.objects, replay.settings)
     shuffled = torch.randperm(len(photos), generator=torch.Generator().manual_seed(seed))
     photos = photos[shuffled[: min(_MOST_FIRST_PHOTOS, _MOST_RETAKES // replay.n_settings)]]
@@ -91,7 +94,7 @@ def learn_policy(replay: Replay, folds: Tensor, rule: Rule, seed: int) -> Learnt
     ]
 
     def play(views: Tensor, used: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        """For each row of photos so far: the next photo, its urgency, and the change it makes."""
+        """Return each row's next photo, its urgency, and the change that it makes."""
         belief, available = replay.belief(views, rule.combine), first.retakes != MISSING
         setting, urgency = torch.empty_like(photos), torch.empty(len(photos))
         for rows, values in held_out:
@@ -131,13 +134,13 @@ def fit_values(first: FirstPhotos, changes: Tensor, included: Tensor) -> Values:
     left = changes * seen
 
     def slope(factor: Tensor) -> Tensor:
-        """One slope for all settings, on a factor that is (rows, 1) or (rows, settings)."""
+        """Fit and remove one slope for all settings. `factor` is (rows, 1 or settings)."""
         found = (factor * left).sum() / ((factor**2 * seen).sum() + _TINY)
         left.sub_(found * factor * seen)
         return found
 
     def slopes(factors: Tensor, shrinkage: float, pooled: bool = False) -> Tensor:
-        """A slope for each column of `factors`, and unless `pooled`, for each setting."""
+        """Fit and remove a slope per column of `factors`, and unless `pooled`, per setting."""
         sums, evidence = factors.T @ left, (factors**2).T @ seen
         if pooled:
             sums, evidence = sums.sum(dim=1, keepdim=True), evidence.sum(dim=1, keepdim=True)
@@ -157,7 +160,7 @@ def fit_values(first: FirstPhotos, changes: Tensor, included: Tensor) -> Values:
 
 
 def _spreads(first: FirstPhotos, seen: Tensor) -> tuple[Tensor, Tensor]:
-    """Each setting's usual spread from a first photo, and (used, next): how much more it is."""
+    """Return each setting's mean logit spread from a first photo, and each pair's excess."""
     usual = (first.spreads * seen).sum(dim=0) / seen.sum(dim=0).clamp(min=1)
     empty = torch.zeros(len(usual), len(usual))
     sums = empty.index_add(0, first.setting, (first.spreads - usual) * seen)
@@ -165,7 +168,7 @@ def _spreads(first: FirstPhotos, seen: Tensor) -> tuple[Tensor, Tensor]:
 
 
 def _complements(first: FirstPhotos, seen: Tensor, unlike: Tensor) -> Tensor:
-    """How good each setting is, plus how unlike the one used. Both are standardised."""
+    """Return each setting's quality plus its novelty after the one used, both standardised."""
     counts, overall = seen.sum(dim=0), (first.benefits * seen).sum() / (seen.sum() + _TINY)
     good = ((first.benefits - overall) * seen).sum(dim=0)
     good = _standardised(good / (counts + _SETTING_SHRINKAGE * counts.mean() + _TINY), counts > 0)
@@ -180,7 +183,7 @@ def _standardised(values: Tensor, among: Tensor) -> Tensor:
 
 
 def gain_curve(urgency: Tensor, change: Tensor) -> Tensor:
-    """(2, knots): urgencies and gains. Isotonic regression on bins, joined by straight lines."""
+    """Return (2, knots) of urgencies and gains, by isotonic regression on bins of urgency."""
     knots = np.zeros((2, _MOST_BINS + 2))
     if len(urgency):
         n_bins = min(max(len(urgency) // _LEAST_IN_A_BIN, 1), _MOST_BINS)

@@ -162,7 +162,7 @@ class PhotoModel:
         export_onnx(self._method, path)
 
     def pixels(self, photo: Photo) -> np.ndarray:
-        """The photo as the network, and the ONNX graph, take it: (3, size, size) of uint8."""
+        """Return a photo as the network and the ONNX graph take it, (3, size, size) of uint8."""
         return self._method.pixels(read_photo(photo, self.size)).numpy()
 
     def _checked(self, photos: Any, settings: Any) -> tuple[PhotoStream, Tensor]:
@@ -179,7 +179,7 @@ class PhotoModel:
         return photos, torch.tensor(numbers)
 
     def _assessed(self, photos: PhotoStream, used: Tensor, groups: list[list[int]]) -> Assessment:
-        """A row for each group of photos. Groups of one size are assessed together."""
+        """Return an assessment of each group of photos. Groups of one size share a batch."""
         encoded, _ = self._method.encode(photos)
         parts, order = [], []
         for size in set(map(len, groups)):

@@ -38,7 +38,7 @@ def fit_by_the_paper(
     progress: bool | None = None,
     **options: Any,
 ) -> "PaperMethod":
-    """`options` are those of `refold.recourse.fit`."""
+    """Fit the paper's method on a table of photos. `options` go to `refold.recourse.fit`."""
     size = size or fixed_size(network) or _USUAL_SIZE
     options.setdefault("batch_size", default_batch_size(size))
     table = read_photo_table(source)
@@ -67,18 +67,18 @@ def fit_by_the_paper(
 
 
 def default_batch_size(size: int) -> int:
-    """Larger images come fewer at a time, so that a step takes no more memory."""
+    """Return a batch size that falls as images grow, so that a step takes no more memory."""
     return min(max(_USUAL_BATCH * _LARGEST_SIZE_FOR_IT**2 // size**2, 2), _USUAL_BATCH)
 
 
 def square_pixels(image: Image.Image, size: int) -> Tensor:
-    """(3, size, size) of uint8. The whole image is squeezed into the square."""
+    """Squeeze the whole image into a square, and return it as (3, size, size) of uint8."""
     resized = image.resize((size, size), Image.Resampling.BILINEAR)
     return torch.from_numpy(np.array(resized)).permute(2, 0, 1)
 
 
 class PaperMethod:
-    """It reads an object's last photo that is not blank, and may ask for the setting just used."""
+    """A RecourseNet that reads the last non-blank photo, and may ask for its setting again."""
 
     cost = 0.0
     validation = None
@@ -110,7 +110,7 @@ class PaperMethod:
         return square_pixels(image, self.size)
 
     def encode(self, photos: PhotoStream, cache: Cache | None = None) -> tuple[Tensor, Tensor]:
-        """For each photo, the row that `assess` takes, and its fingerprint."""
+        """Return for each photo the row that `assess` takes, and its fingerprint."""
 
         def scored(pixels: Tensor) -> Tensor:
             scores = score(self.model.classifier, pixels)

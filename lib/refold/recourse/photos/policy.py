@@ -41,17 +41,17 @@ class Assessment(NamedTuple):
 
 
 def counted(usable: Tensor) -> Tensor:
-    """(B, V): 1 for each photo that counts. Unusable ones count only if there is no other."""
+    """Return (B, V), with 1 for each photo that counts. Unusable ones count if all are so."""
     return torch.where(usable.sum(dim=1, keepdim=True) > 0, usable, 1.0)
 
 
 def last_of(weights: Tensor) -> Tensor:
-    """(B,): the number of the last photo that counts."""
+    """Return the index of each object's last photo that counts, (B,)."""
     return (weights * weights.cumsum(dim=1)).argmax(dim=1)
 
 
 def combined(logits: Tensor, combine: str, weights: Tensor | None = None) -> Tensor:
-    """The class probabilities, (B, C), from (B, V, C) and from what `counted` gives."""
+    """Return class probabilities, (B, C), from logits (B, V, C) and the weights of `counted`."""
     weights = torch.ones_like(logits[..., 0]) if weights is None else weights
     shares = (weights / weights.sum(dim=1, keepdim=True))[..., None]
     if combine == "add":  # a mean, since the calibration then sets the scale
@@ -72,7 +72,7 @@ def doubt_of(belief: Tensor) -> Tensor:
 
 
 def urgency_of(belief: Tensor, trigger: Trigger) -> Tensor:
-    """From 0 to 1. For "margin" it is exp(-margin), where the margin is between logits."""
+    """Return each retake's urgency, from 0 to 1. For "margin" it is exp(-logit margin)."""
     if trigger != "margin":
         return doubt_of(belief)
     top = belief.topk(2, dim=1).values
@@ -80,19 +80,19 @@ def urgency_of(belief: Tensor, trigger: Trigger) -> Tensor:
 
 
 def unused(used: Tensor, n_settings: int) -> Tensor:
-    """From the settings used, (B, V), to whether each setting is still new, (B, S)."""
+    """Return whether each setting is still unused, (B, S), given the settings used, (B, V)."""
     return (used[:, :, None] == torch.arange(n_settings)).long().sum(dim=1) == 0
 
 
 def best_allowed(preferences: Tensor, allowed: Tensor) -> Tensor:
-    """Each row's most preferred setting, or UNKNOWN if it allows none."""
+    """Return each row's most preferred setting, or UNKNOWN if it allows none."""
     best = torch.where(allowed, preferences, -torch.inf).argmax(dim=1)
     return torch.where(allowed.long().sum(dim=1) > 0, best, UNKNOWN)
 
 
 @dataclass(frozen=True)
 class Values:
-    """What held-out objects showed of each setting.
+    """The worth of each setting for a retake, as learnt from held-out objects.
 
     The first three add up to the rise in accuracy from a retake, for each unit of doubt. A table
     of (1 + S, S) has a row for an unknown setting, and then one for each setting used.
@@ -107,7 +107,7 @@ class Values:
 def propose(
     rule: Rule, values: Values, belief: Tensor, used: Tensor, available: Tensor | None
 ) -> tuple[Tensor, Tensor]:
-    """Each object's next setting, among the `available` ones, and how urgent that retake is."""
+    """Return each object's next setting among the `available` ones, and that retake's urgency."""
     allowed = unused(used, len(values.by_setting))
     allowed = allowed if available is None else allowed & available
     effects = belief @ values.by_class + values.by_used_setting[used + 1].mean(dim=1)
@@ -125,7 +125,7 @@ def propose(
 
 @dataclass(frozen=True)
 class Calibration:
-    """What held-out objects showed: rising curves from urgency to gain, one for each situation.
+    """Rising curves from urgency to gain, learnt on held-out objects, one for each situation.
 
     The situations are a first photo, a first photo of unknown setting, and two or more photos.
     """
@@ -148,8 +148,10 @@ class Policy:
     calibration: Calibration
 
     def assess(self, encoded: Tensor, used: Tensor, available: Tensor | None = None) -> Assessment:
-        """`encoded` is (B, V, C + 1): each photo's logits, and then 1 if it is usable. `used` holds
-        those photos' settings, (B, V)."""
+        """Return each object's class probabilities, the setting to ask for, and the gain.
+
+        `encoded`, (B, V, C + 1), is from `Head.encode`. `used`, (B, V), holds the photos' settings.
+        """
         weights = counted(encoded[..., -1])
         belief = combined(encoded[..., :-1], self.rule.combine, weights)
         setting, urgency = propose(self.rule, self.values, belief, used, available)

@@ -25,11 +25,11 @@ class Estimate:
     high: float
 
     def as_share(self) -> "Estimate":
-        """The same, with the interval cut to the range from 0 to 1."""
+        """Return the estimate with its interval clipped to the range from 0 to 1."""
         return Estimate(self.mean, max(self.low, 0.0), min(self.high, 1.0))
 
     def __format__(self, spec: str) -> str:
-        """In percent or in points, as `f"{estimate:+.1f}"`."""
+        """Format the estimate in percent or in points, as in `f"{estimate:+.1f}"`."""
         if not spec:
             return repr(self)
         mean, low, high = (format(100 * x, spec) for x in (self.mean, self.low, self.high))
@@ -37,7 +37,7 @@ class Estimate:
 
 
 def over_objects(values: Tensor, objects: Tensor) -> Estimate:
-    """A t interval, with the standard error of a mean over clusters.
+    """Return the mean of `values` and its 95% t interval, with errors clustered by object.
 
     `values` are accuracies or changes in them, so one object gives the widest interval there is.
     """
@@ -62,25 +62,25 @@ class Replay:
     n_settings: int
 
     def retakes_of(self, photos: Tensor) -> Tensor:
-        """(photos, settings): the same object's first photo under each setting, or MISSING."""
+        """Return (photos, settings): the object's first photo under each setting, or MISSING."""
         cells, order = self._sorted_cells
         wanted = self.objects[photos, None] * self.n_settings + torch.arange(self.n_settings)
         places = torch.searchsorted(cells, wanted).clamp(max=len(cells) - 1)
         return order[places].where(cells[places] == wanted, MISSING)
 
     def lacks(self, asked: Tensor) -> Tensor:
-        """For each photo, whether its object was never photographed under the `asked` setting."""
+        """Return whether each photo's object has no photo under the `asked` setting."""
         return ~torch.isin(self.objects * self.n_settings + asked, self._sorted_cells[0])
 
     def belief(self, views: Tensor, combine: str = "last") -> Tensor:
-        """The probabilities for each row of `views`, which lists one object's photos in order."""
+        """Return class probabilities for each row of `views`, which lists one object's photos."""
         return combined(self.logits[views], combine)
 
     def is_right(self, views: Tensor, combine: str = "last") -> Tensor:
         return (self.belief(views, combine).argmax(dim=1) == self.labels[views[:, 0]]).float()
 
     def changes(self, views: Tensor, retakes: Tensor, combine: str) -> Tensor:
-        """1, 0 or -1: what each of `retakes`, (rows, any), alone does to being right."""
+        """Return 1, 0 or -1 for the effect on correctness of each of `retakes`, (rows, any)."""
         after = [self.is_right(torch.column_stack((views, one)), combine) for one in retakes.T]
         change = torch.stack(after, dim=1) - self.is_right(views, combine)[:, None]
         return change.where(retakes != MISSING, 0)
@@ -92,18 +92,18 @@ class Replay:
 
 
 def under(table: Tensor, setting: Tensor, otherwise: float) -> Tensor:
-    """Each row's entry under its own setting, or `otherwise` where it has none."""
+    """Return each row's entry under its own setting, or `otherwise` where it has none."""
     return table.gather(1, setting.clamp(min=0)[:, None])[:, 0].where(setting != UNKNOWN, otherwise)
 
 
 def most_urgent(urgency: Tensor, share: float) -> Tensor:
-    """Whether each photo is among the top `share`. Of equals, the earlier comes first."""
+    """Return whether each photo is in the most urgent `share`. The earlier wins a tie."""
     ranks = urgency.argsort(descending=True, stable=True).argsort()
     return ranks < count_of(share, len(urgency))
 
 
 def retakable(objects: Tensor, settings: Tensor) -> Tensor:
-    """The photos whose object has more than one setting."""
+    """Return the indices of the photos whose object has more than one setting."""
     stride = int(settings.max()) + 1
     n_settings = ((objects * stride + settings).unique() // stride).bincount()
     return (n_settings[objects] > 1).nonzero()[:, 0]

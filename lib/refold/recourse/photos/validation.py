@@ -10,7 +10,7 @@ from refold.recourse.photos.policy import Rule
 from refold.recourse.photos.replay import Estimate
 
 _NESTED = {"accuracy": Estimate, "at_random": Estimate, "rule": Rule}  # fields, in a file's header
-_SETTINGS_SHOWN = 4  # of the best, and as many of the worst
+_SETTINGS_SHOWN = 4  # how many of the best are printed, and of the worst
 _HELPS = "Retakes help."
 _DOES_NOT_HELP = (
     "Retakes did not help on held-out objects, or not clearly, so the model will never ask for "
@@ -19,8 +19,11 @@ _DOES_NOT_HELP = (
 
 
 def is_shown_to_help(by_rule: Estimate, at_random: Estimate) -> bool:
-    """One setting helps some objects and harms others, so with few objects the rule's rise has a
-    wide interval. A random setting averages over them all, and can show what the rule cannot."""
+    """Return whether held-out objects show that retakes help.
+
+    One setting helps some objects and harms others, so with few objects the rule's rise has a wide
+    interval. A random setting averages over them all, and can show what the rule cannot.
+    """
     return by_rule.low > 0 or (at_random.low > 0 and by_rule.mean > 0)
 
 

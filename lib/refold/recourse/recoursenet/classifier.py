@@ -54,8 +54,10 @@ def as_batch(inputs: Tensor, device: torch.device) -> Tensor:
 def descent(
     model: nn.Module, count: int, epochs: int, optimiser: Optimiser, seed: int
 ) -> Callable[[Callable[[Tensor], Tensor]], float]:
-    """A function that runs the next of `epochs` epochs over `count` rows, given the loss of a
-    batch of rows, and returns the mean loss."""
+    """Return a function that trains one of `epochs` epochs over `count` rows on each call.
+
+    It takes a function from a batch of rows to their loss, and returns the epoch's mean loss.
+    """
     # Batches are of even size, since batch normalisation fails on a last one of a single row.
     n_batches = max(1, min(math.ceil(count / optimiser.batch_size), count // 2))
     weights, rate = model.parameters(), optimiser.learning_rate
@@ -98,7 +100,7 @@ def trainer(
     seed: int,
     after_epoch: Callable[[float], object] | None = None,
 ) -> Callable[[Tensor], None]:
-    """A function that trains the next epoch, given each view's weight in the cross-entropy."""
+    """Return a function that trains the next epoch, given each view's weight in the loss."""
     epoch, device = descent(model, len(views), epochs, optimiser, seed), device_of(model)
 
     def weighted_loss(rows: Tensor, weights: Tensor) -> Tensor:
@@ -118,7 +120,7 @@ def trainer(
 
 @torch.no_grad()
 def score(model: nn.Module, inputs: Tensor, batch_size: int = 256) -> Scores:
-    """The scores are returned on the CPU, wherever the model is."""
+    """Return the model's log-probabilities and features for the inputs, on the CPU."""
     last: dict[str, Tensor] = {}
     hooks = [
         layer.register_forward_pre_hook(lambda _, read: last.update(read=read[0]))

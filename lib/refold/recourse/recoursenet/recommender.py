@@ -53,7 +53,7 @@ class Recommender(nn.Module):
         self.layers = perceptron(features.shape[1] + _EMBEDDING, *_LAYERS, sum(self.sizes))
 
     def forward(self, features: Tensor, levels: Tensor) -> Tensor:
-        """log g of every existing setting: (views, settings)."""
+        """Return the log-probability, log g, of each existing setting, (views, settings)."""
         setting = self.embedding(levels + self.offsets).mean(dim=1)
         logits = self.layers(torch.cat((self.standardise(features), setting), dim=1))
         heads = [head.log_softmax(dim=1) for head in logits.split(self.sizes, dim=1)]

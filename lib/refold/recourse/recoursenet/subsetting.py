@@ -16,7 +16,7 @@ SHORTLIST = 10  # candidates for each view that a round adds, as in the authors'
 
 
 def stand_ins(losses: Tensor, objects: Tensor, margin: float) -> Tensor:
-    """Each view's best sibling if that is better by more than `margin`, and else itself."""
+    """Return each view's best sibling if that is better by more than `margin`, or else itself."""
     itself = torch.arange(len(losses))
     least = torch.full_like(losses, torch.inf).scatter_reduce(0, objects, losses, "amin")[objects]
     best = itself.where(losses == least, len(losses))
@@ -25,7 +25,7 @@ def stand_ins(losses: Tensor, objects: Tensor, margin: float) -> Tensor:
 
 
 def weights_after(replaced: Tensor, stand_in: Tensor) -> Tensor:
-    """Each view in R hands its weight to its stand-in."""
+    """Return each view's training weight, once each view in R gives its own to its stand-in."""
     used = torch.arange(len(stand_in))
     used[replaced] = stand_in[replaced]
     return used.bincount(minlength=len(used)).float()
@@ -34,8 +34,10 @@ def weights_after(replaced: Tensor, stand_in: Tensor) -> Tensor:
 def extended(
     replaced: Tensor, losses: Tensor, stand_in: Tensor, count: int, shortlist: int
 ) -> Tensor:
-    """R and up to `count` more: of the `shortlist` worst views that have a stand-in, those whose
-    replacement lowers the objective most."""
+    """Return R with up to `count` more views, whose replacement lowers the objective most.
+
+    They are chosen among the `shortlist` views of highest loss that have a stand-in.
+    """
     replaceable = stand_in != torch.arange(len(losses))
     replaceable[replaced] = False
     candidates = replaceable.nonzero()[:, 0]

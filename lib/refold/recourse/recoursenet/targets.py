@@ -16,7 +16,7 @@ class Counterfactuals:
     seen: Tensor  # (classes, settings), boolean
 
     def best_settings(self) -> Tensor:
-        """Each class's best setting among those that it was seen under, if there are any."""
+        """Return each class's best setting, among those that it was seen under if it has any."""
         allowed = self.seen | ~self.seen.any(dim=1, keepdim=True)
         return self.table.where(allowed, -1).argmax(dim=1)
 
@@ -31,7 +31,7 @@ def counterfactuals(views: Views, losses: Tensor) -> Counterfactuals:
 
 
 def sibling_scores(views: Views, losses: Tensor) -> Tensor:
-    """(objects, settings): log f(y | x) of the object's view there, or -inf if it has none."""
+    """Return log f(y | x) of each object's view under each setting, or -inf if it has none."""
     shape = (int(views.objects.max()) + 1, len(views.levels))
     scores = torch.full((shape[0] * shape[1],), -torch.inf)
     cells = views.objects * shape[1] + views.settings
@@ -39,7 +39,7 @@ def sibling_scores(views: Views, losses: Tensor) -> Tensor:
 
 
 def automatic_delta(confidence: Tensor) -> float:
-    """Sort the objects, and cut where the two sides' mean confidence differs most."""
+    """Return the δ that splits the objects into the two groups of most distant mean confidence."""
     ranked = confidence.sort(descending=True).values
     cuttable = ranked[:-1] > ranked[1:]
     if not cuttable.any():
@@ -51,7 +51,7 @@ def automatic_delta(confidence: Tensor) -> float:
 
 
 def one_target_each(settings: Tensor, n_settings: int) -> Tensor:
-    """Targets that allow each view just one setting."""
+    """Return targets that allow each view just one setting."""
     return torch.nn.functional.one_hot(settings, n_settings).float().log()
 
 
@@ -66,7 +66,7 @@ class Supervision:
     class_best: Tensor  # (views,): its class's best setting under f_CF
 
     def targets(self, otherwise: Tensor | None = None) -> Tensor:
-        """(views, settings): the best sibling's setting inside D_delta, and else the class's best.
+        """Return (views, settings) targets: the best sibling's in D_delta, else the class's best.
 
         The paper's objective lets g choose among the siblings. But a classifier fits nearly all
         its training views, so g then learns to recommend the setting that it was given.

@@ -21,7 +21,7 @@ COMMANDS = {
     "verify": ("verify", "book", "Check the recorded results."),
     "benchmark": ("benchmark", "book,cluster", "Measure the targets of speed and memory."),
     "record": ("record", "book", "For maintainers: record trials."),
-    "import": ("import_trials", "trials", "For maintainers: record another machine's trials."),
+    "import": ("import_trials", "trials", "Add trials from another machine to the record."),
     "train-amortized": ("train_amortized", "book", "For maintainers: train the amortized network."),
 }
 # Typer has no repeatable option of two values, so `-p NAME VALUE` arrives among the chapters.

@@ -4,6 +4,7 @@ A file is read into a frame too, so both follow these rules. Nothing here import
 is given a frame, since folding an array should not wait for that.
 """
 
+import math
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
@@ -178,7 +179,7 @@ def loss_table(
             raise UserError(
                 f"the priors, {name!r:.60}, must be at least 0, not all 0, and beside some actions"
             )
-        weights = weights / weights.sum()
+        weights = weights / math.fsum(weights)
     refuse_summaries(loss.T, outcomes, "outcome", is_kept)
     refuse_summaries(loss, actions, "action", is_kept)
     in_rows, in_columns = (_listed(names, axis) for axis, names in axes.items())

@@ -91,7 +91,12 @@ train, test = photos[~is_test], photos[is_test]
 
 # %%
 tiny = {"network": "test_resnet", "pretrained": False, "size": 32}
-model = recourse.fit_photos(train, cost=0.1, recommend="learnt", **tiny)
+model = recourse.fit_photos(
+    train,
+    cost=0.1,
+    recommend="learnt",
+    **tiny,
+)
 print(model.validation)
 
 # %% [markdown]
@@ -139,7 +144,8 @@ print(f"It is {advice.prediction} ({advice.confidence:.0%}). {advice.reason}")
 # %%
 far = test[test["setting"] == "from afar"]
 advised = model.advise_all(far["file"], far["setting"])
-far = far.assign(asked=[one.setting if one.retake else "none" for one in advised])
+asked = [one.setting if one.retake else "none" for one in advised]
+far = far.assign(asked=asked)
 print(far.value_counts(["label", "asked"]).unstack(fill_value=0))
 
 # %% [markdown]

@@ -9,10 +9,14 @@
 # %% [markdown]
 # # Fold your own problem
 #
-# You have a classifier with many labels, a few things that you can do about them, and a cost for each
-# mistake. `FoldedClassifier` turns those into decisions, and merges labels where that makes the
-# decisions better. This page needs the base install and, for one picture, Matplotlib. Paste its
-# cells into one file, and that prints what the page shows.
+# You have a classifier with many classes, a few actions that you can take, and a cost for each action
+# under each class. Refold's `FoldedClassifier` wraps your classifier, and predicts the action of least
+# expected cost. Where it makes the decisions better, it also merges, or {term}`folds <fold>`, the classes
+# into fewer groups, called {term}`sets <set>`. That idea comes from the paper on ORIGAMI
+# {cite:p}`poli2023`, which calls the classes {term}`outcomes <outcome>` and the costs the *loss*.
+#
+# This tutorial needs [Refold's base install](../book/guide/running.md#install) and, for one picture,
+# Matplotlib. If you paste its cells into one Python file, that prints what the page shows.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -26,8 +30,8 @@ scheduler: str = None
 # ## 1. Write down the loss
 #
 # Our example is made up. A handwritten digit on a card says how many items a customer will want, and
-# a shop stocks two, five or nine. An idle item costs 1, and a missing one costs 3. Rows are actions and
-# columns are outcomes.
+# a shop stocks two, five or nine. Each unsold item costs 1, and each missing one costs 3. In the
+# {term}`loss matrix`, the rows are the actions and the columns are the outcomes.
 
 # %%
 import numpy as np
@@ -65,10 +69,15 @@ model = refold.FoldedClassifier(forest, loss, random_state=0).fit(X, y)
 print(model.summary())
 
 # %% [markdown]
-# Each candidate is your classifier, trained on the outcomes or on sets of them, and judged on rows that it
-# did not see. The star marks the choice. The model folds only if that lowers the loss by more than one
-# standard error, and otherwise its summary says "Not folded". A list of sizes adds more sets to the
-# choice, and the plot compares them. In a script, add `.figure.savefig("curve.png")` to keep it.
+# Each candidate in the summary is your classifier, trained on the outcomes or on sets of them, and scored
+# by its mean loss under cross-validation. The model chooses one candidate or a weighted average of them,
+# and a star marks the choice. It folds only if that lowers the loss by more than one standard error.
+# Otherwise its summary says "Not folded".
+#
+# By default the only sets that it tries are the groups of outcomes that share a best action. Pass a list
+# as `n_sets` to try those numbers of sets too. Such sets are chosen to keep the {term}`regret` small,
+# which is the extra loss of deciding from sets and not from outcomes. The plot compares the candidates.
+# In a script, add `.figure.savefig("curve.png")` to save it.
 
 # %% mystnb={"image": {"alt": "Cross-validated loss against the number of sets"}}
 wider = refold.FoldedClassifier(forest, loss, n_sets=[2, 4, 6], random_state=0)
@@ -77,7 +86,8 @@ ax = wider.fit(X, y).plot()
 # %% [markdown]
 # ## 3. Decide
 #
-# `predict` gives the action of least expected loss.
+# `expected_loss` gives each action's expected loss under the predicted probabilities, and `predict` gives
+# the action for which it is least. The last column is the outcome that really happened.
 
 # %%
 expected = pd.DataFrame(model.expected_loss(X_test), columns=model.actions_)
@@ -88,9 +98,12 @@ print(expected.head().round(1))
 # %% [markdown]
 # ## 4. Check it on new rows
 #
-# The cross-validated loss made the choice, so it is a little hopeful. `loss_scorer` judges any model
-# by your loss, here on rows that none has seen. With as many sets as outcomes, the estimator calibrates
-# and does not fold, which shows how much of the gain is due to each.
+# The model was chosen by its cross-validated loss, so that loss is a little optimistic. `loss_scorer`
+# scores any classifier by your loss, here on a test set. Lower is better.
+#
+# `FoldedClassifier` does two things: it calibrates the classifier's probabilities, and it folds. With as
+# many sets as outcomes it only calibrates, so the second line shows how much of the gain is due to
+# calibration. The last line is the least possible loss, that of a shop which knows each demand.
 
 # %%
 unfolded = refold.FoldedClassifier(forest, loss, n_sets=10, random_state=0)
@@ -107,22 +120,22 @@ print(f"{'knowing each outcome':26} {loss.min()[y_test].mean():.2f}")
 # %% [markdown]
 # ## 5. Ask for a number of sets
 #
-# Fewer labels can be cheaper to collect. A number for `n_sets` gives that many sets, and the summary
-# says what they gain or cost.
+# Coarser labels can be cheaper to collect, so you may want a certain number of sets. A single number for
+# `n_sets` gives exactly that many, and the summary says how their loss compares with that of not folding.
 
 # %%
 coarse = refold.FoldedClassifier(forest, loss, n_sets=4, random_state=0)
 print(coarse.fit(X, y).summary())
 
 # %% [markdown]
-# [The classifier's guide](../book/guide/classifier.md) covers text, weights, splitters and saving, and
+# [The classifier's guide](../book/guide/classifier.md) covers text inputs, sample weights, grouped rows and saving, and
 # [a chapter](decisions.ipynb) tests it on real data. To fold without a classifier, see
 # [the folding library](../book/guide/library.md).
 #
 # ## Without Python
 #
-# `refold fold` finds sets from a spreadsheet alone. Its table has a row for each outcome, so it is the
-# transpose of ours. These commands save a short one and fold it, and
+# The command `refold fold` finds sets from a spreadsheet of costs alone. Its table has a row for each
+# outcome, so it is the transpose of the one above. These commands save a short table and fold it, and
 # [Your own files](../book/guide/own-data.md) has the details.
 #
 # ```bash

@@ -9,9 +9,12 @@
 # %% [markdown]
 # # Add a retake prompt
 #
-# Your app classifies photos, and its users could take a second one. This tutorial fits a model that says
-# when to ask and what to ask for, checks that it helps, and saves it. It needs the `recourse` and `plot`
-# extras, and runs offline in seconds. Paste its cells into one file, and that prints what this page shows.
+# Your app classifies photos, and its users could take a second one, which we call a {term}`retake`. This
+# tutorial uses the Refold library to fit a model that says when to ask and what to ask for. It then checks
+# that the model helps, and saves it.
+#
+# It needs Refold with [its `recourse` and `plot` extras](../book/guide/running.md#install), and runs offline
+# in seconds. If you paste its cells into one Python file, that prints what this page shows.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -24,10 +27,13 @@ scheduler: str = None
 # %% [markdown]
 # ## 1. List your photos
 #
-# You need labelled objects, each photographed under a few settings that you could ask a user for. Make a
-# table with a row for each photo. Generated drawings of leaves stand in for yours. A pale leaf may have
-# mildew, a yellow one rust and a dark one blight, but half of the leaves are healthy. Only the spots tell:
-# mildew shows on the top of a leaf, rust on its underside, and blight at its tip.
+# You need labelled {term}`objects <object>`, each photographed under a few {term}`settings <setting>`. A
+# setting is a way of taking the photo that you could ask a user for, such as from below. Make a table with
+# a row for each photo.
+#
+# Here the objects are generated drawings of leaves. A leaf's tint is a hint: a pale leaf may have mildew, a
+# yellow one rust and a dark one blight. But half of the leaves are healthy, so only spots prove a disease.
+# Mildew's spots are on the top of a leaf, rust's on its underside, and blight's at its tip.
 
 # %%
 from pathlib import Path
@@ -83,8 +89,9 @@ train, test = photos[~is_test], photos[is_test]
 # ## 2. Fit
 #
 # On real photos, `recourse.fit_photos(train)` is all that you need, and it downloads a pretrained
-# ResNet-18. These drawings are simple enough for a tiny untrained network. `cost` is the least rise in
-# accuracy for which you would trouble a user.
+# ResNet-18. These drawings are simple enough for a tiny untrained network. The network stays frozen, and a
+# small classifier, the {term}`head`, is trained on its features. `cost=0.1` means that a retake is worth a
+# user's trouble only if it should raise the probability of a right answer by 10 percentage points.
 #
 # Here the first photo suggests a disease, and each disease needs its own retake. So we pass
 # `recommend="learnt"`, which chooses the setting by the likely class.
@@ -100,18 +107,19 @@ model = recourse.fit_photos(
 print(model.validation)
 
 # %% [markdown]
-# It held the training objects out in turn, and tried retakes on them. Had those not clearly helped, it would
-# have said so, and would never ask. The default rule asks for the same setting whatever the class, and on
-# these leaves it gains less:
+# These numbers come from cross-validation over the training leaves, in which another photo of the same leaf
+# stands in for each retake. "Points" are percentage points of accuracy. If retakes had not clearly helped,
+# the model would have said so, and would never ask for one. Without `recommend="learnt"`, it chooses the
+# setting regardless of the likely class, and on these leaves that gains less:
 
 # %%
 default = recourse.fit_photos(train, cost=0.1, **tiny).validation
 print(f"{default.rises[default.rule]:+.1f} points by the default rule")
 
 # %% [markdown]
-# The leaves are drawn to reward `"learnt"`, and your photos may not.
-# [The guide](../book/guide/photos.md#when-the-best-retake-depends-on-the-class) says when to choose it. One
-# picture shows which settings are good for which class.
+# We designed the leaves so that `"learnt"` helps, and it may not help on your photos.
+# [The guide](../book/guide/photos.md#when-the-best-retake-depends-on-the-class) says when to choose it. This
+# picture shows the held-out accuracy of each class under each setting.
 
 # %%
 figure = model.plot_settings()  # figure.savefig("settings.png")
@@ -122,8 +130,9 @@ show(figure, "Held-out accuracy by setting and class")
 # %% [markdown]
 # ## 3. Ask for a retake
 #
-# `advise` takes the first photo. If it asks for another, give both to `advise_after`. Pass `None` for a
-# setting that you do not know.
+# `advise` takes the first photo and its setting. If it asks for another, give both photos to `advise_after`.
+# Pass `None` for a setting that you do not know. The advice's `gain` is how much the retake should raise
+# the probability of a right answer.
 
 # %%
 leaf = test[test["object"] == "leaf 0122"].set_index("setting")["file"]
@@ -138,8 +147,9 @@ while advice.retake:
 print(f"It is {advice.prediction} ({advice.confidence:.0%}). {advice.reason}")
 
 # %% [markdown]
-# This table counts the settings that it asks for, when each test leaf is first seen from afar. A diseased
-# leaf is sent to the setting that shows its spots. A healthy one is checked for the disease of its tint.
+# This table counts the settings that it asks for, when each test leaf is first seen from afar. For a diseased
+# leaf it asks for the setting that shows its spots. For a healthy one it asks for the setting that would
+# show the disease which the leaf's tint suggests.
 
 # %%
 far = test[test["setting"] == "from afar"]
@@ -149,8 +159,8 @@ far = far.assign(asked=asked)
 print(far.value_counts(["label", "asked"]).unstack(fill_value=0))
 
 # %% [markdown]
-# Nobody wants to be asked every time. A `RetakeBudget` caps the share of prompts as photos arrive, and
-# spends them where the gain is highest.
+# Nobody wants to be asked every time. A `RetakeBudget` limits the share of photos that are retaken,
+# here to a fifth, as the photos arrive one at a time. It spends those retakes where the gain is highest.
 
 # %%
 budget = recourse.RetakeBudget(0.2)
@@ -161,9 +171,13 @@ print(f"Asked for {budget.retaken} retakes of {budget.seen} photos.")
 # %% [markdown]
 # ## 4. Check it on new objects
 #
-# `evaluate` tries every test photo as the first, and lets the object's other photos stand for its
-# retakes. It compares the model with simply retaking the least sure photos. If one of those does as
-# well, you may prefer it.
+# `evaluate` tries every test photo as the first, and simulates a retake with another photo of the same leaf.
+# It prints the accuracy when 10%, 30% or all of the photos are retaken.
+#
+# It compares the model with simple baselines, which retake the least confident photos under one constant
+# setting or a random one. They combine the two photos by adding their logits ("added"), by averaging their
+# probabilities ("fused"), or by keeping only the second ("replacing"). If a baseline does as well as the
+# model, you may prefer it. The oracle knows the true labels, so it is an upper bound.
 
 # %%
 print(model.evaluate(test))
@@ -171,7 +185,7 @@ print(model.evaluate(test))
 # %% [markdown]
 # ## 5. Save it
 #
-# One file holds the network, the head and the policy. It holds no code.
+# One file holds the network, the head and the rule for retakes. It holds no code.
 
 # %%
 with TemporaryDirectory() as folder:
@@ -181,4 +195,4 @@ with TemporaryDirectory() as folder:
 # %% [markdown]
 # [Retakes on your photos](../book/guide/photos.md) does the same from the command line, and exports to
 # ONNX. [Real retakes](real_retakes.ipynb) tests the method on real photographs. For inputs that are not
-# photos, use [the paper's method](../book/guide/recourse.md).
+# photos, use [RecourseNet](../book/guide/recourse.md), the published method that Refold also implements.

@@ -75,7 +75,7 @@ print(model.summary())
 # Otherwise its summary says "Not folded".
 #
 # By default the only sets that it tries are the groups of outcomes that share a best action. Pass a list
-# as `n_sets` to try those numbers of sets too. Such sets are chosen to keep the {term}`regret` small,
+# as `n_sets` to try those numbers of sets too. These *regret sets* are chosen to keep the {term}`regret` small,
 # which is the extra loss of deciding from sets and not from outcomes. The plot compares the candidates.
 # In a script, add `.figure.savefig("curve.png")` to save it.
 

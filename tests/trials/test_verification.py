@@ -17,7 +17,7 @@ from refold.trials.comparison import differences, whole_trial_differences
 from refold.trials.identity import Identity
 from refold.trials.runner import run_trials
 from refold.trials.trial import trials_of
-from refold.trials.verification import rerun_checks, verify
+from refold.trials.verification import rerun_checks, rerun_sample, verify
 
 pytestmark = pytest.mark.slow
 
@@ -96,6 +96,13 @@ def test_a_training_run_with_no_first_epochs_is_rerun_only_in_full(run, monkeypa
     study = replace(toy.STUDY, parts=lambda *_: {"all": trials}, checks=[])
     run_trials(trials, replace(run, results_dir=run.recorded_dir))
     assert [verify([study], run, full=f)[0].status for f in (False, True)] == ["skipped", "ok"]
+
+
+def test_a_sampled_trial_that_has_lost_a_metric_fails(run):
+    run_trials(toy.trials(), replace(run, results_dir=run.recorded_dir))
+    silent = replace(toy.trials()[0], experiment=replace(toy.EXPERIMENT, run=lambda *_: {}))
+    (finding,) = rerun_sample([silent], run, per_group=1)
+    assert (finding.status, finding.detail) == ("failed", "value is gone")
 
 
 def test_a_tiny_trial_must_be_recorded_and_must_reproduce(run):

@@ -55,7 +55,10 @@ def _read_archive(path: Path) -> HourlyRentals:
         raise UserError(f"{path} holds no hour.csv")
     with TemporaryDirectory() as folder:
         (table := Path(folder, "hour.csv")).write_bytes(found["hour.csv"])
-        return read(table)
+        try:
+            return read(table)
+        except UserError as error:
+            raise UserError(str(error).replace(str(table), f"hour.csv in {path}")) from None
 
 
 def content(files: list[Path]) -> list[bytes]:

@@ -32,7 +32,8 @@ def read_forecasts(path: Path, outcomes: Sequence[str], most_entries: int) -> pd
     first, sums = forecasts.ravel()[:10_000], forecasts.sum(axis=1)
     decimals = next((n for n in range(2, 9) if np.allclose(first, first.round(n), 1e-12, 0)), 9)
     slack = np.clip(len(outcomes) * 10.0**-decimals / 2, _LEAST_SLACK, _MOST_SLACK) + 1e-9
-    for k in np.flatnonzero((forecasts.min(axis=1) < 0) | (abs(sums - 1) > slack))[:1]:
+    if len(bad := np.flatnonzero((forecasts.min(axis=1) < 0) | (abs(sums - 1) > slack))):
+        k = bad[0]
         raise UserError(
             f"{path}, row {row_numbers[k]}: probabilities must be at least 0 and sum to 1; the "
             f"least is {forecasts[k].min():g} and the sum is {sums[k]:g}"

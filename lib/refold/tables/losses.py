@@ -103,7 +103,8 @@ def _check_as_a_file(frame: pd.DataFrame, rows: str, max_outcomes: int) -> None:
             raise UserError(
                 f"the frame's {kind} {names[names.duplicated()][0]!r:.60} is a duplicate"
             )
-    for row, column in np.argwhere((frame.isna() | frame.isin([np.inf, -np.inf])).to_numpy())[:1]:
+    if len(bad := np.argwhere((frame.isna() | frame.isin([np.inf, -np.inf])).to_numpy())):
+        row, column = bad[0]
         raise UserError(
             f"the frame's row {frame.index.tolist()[row]!r:.60}, column "
             f"{frame.columns.tolist()[column]!r:.60}: {frame.iat[row, column]} is not a finite "
@@ -115,12 +116,14 @@ def _warn_of_odd_actions(table: LossTable, keep: set[str]) -> None:
     loss, names = table.loss, table.actions or range(len(table.loss))
     like_priors = np.isclose(loss.sum(axis=1)[:, None], (1, 100), 0.005).any(axis=1)
     like_priors &= (loss.min(axis=1) > 0) & (table.priors is None) & (len(loss) > 2)
-    for k in np.setdiff1d(np.flatnonzero(like_priors), match_names(keep, names))[:1]:
+    if len(doubtful := np.setdiff1d(np.flatnonzero(like_priors), match_names(keep, names))):
+        k = doubtful[0]
         messages.warn(
             f"{names[k]!r:.60} sums to {loss[k].sum():.3g}, and was read as an action. If it "
             f"weighs the outcomes, pass {option('priors', names[k])}."
         )
-    for k in np.flatnonzero((loss == loss.min(axis=0)).all(axis=1))[:1]:
+    if len(always_best := np.flatnonzero((loss == loss.min(axis=0)).all(axis=1))):
+        k = always_best[0]
         messages.warn(
             f"{names[k]!r:.60} is best for every outcome, so no set changes the decision. If it "
             f"is not an action, pass --priors or --ignore with its name."

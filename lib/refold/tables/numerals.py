@@ -89,7 +89,8 @@ def read_numbers(
         readings = {mark: [*readings[mark], values[mark]] for mark in fitting}
         if len(fitting) == 2 and not doubt:
             differing = np.flatnonzero(values["point"] != values["comma"]).tolist()
-            for k in [k for k in differing if separator != "," or "," in cells[k]][:1]:
+            if ambiguous := [k for k in differing if separator != "," or "," in cells[k]]:
+                k = ambiguous[0]
                 doubt = (
                     f"{_place(path, block, columns, k)}: {cells[k]!r} could have a decimal mark or "
                     f"a thousands separator. To read {values['point'][k]:g}, pass "

@@ -148,6 +148,8 @@ def _rerun(results: Results, folder: Path, context: Context, are_checks: bool) -
             drift = comparison.whole_trial_differences(trial.experiment, result.metrics, outcome[0])
         else:
             drift = comparison.differences(result.metrics, outcome[0])
+            if not (context.prefix_only and trial.experiment.trains):
+                drift += comparison.lost_metrics(result.metrics, outcome[0])
         status, detail = ("failed", "; ".join(drift[:3])) if drift else ("ok", "reproduced")
         findings.append(Finding(result.identity.path(folder), status, detail))
     return findings

@@ -1,8 +1,8 @@
+import functools
 import gzip
 import json
 import subprocess
 import sys
-import warnings
 from importlib import import_module
 from io import BytesIO
 from pathlib import Path
@@ -28,9 +28,14 @@ TRAIN, TEST = LEAVES[:240], LEAVES[240:]
 NO_HELP = pytest.mark.filterwarnings("ignore:Retakes did not help")
 
 
-@pytest.fixture(scope="module")
+@functools.cache
+def fitted(**choices):
+    return recourse.fit_photos(TRAIN, **TINY, **choices)
+
+
+@pytest.fixture
 def model():
-    return recourse.fit_photos(TRAIN, **TINY)
+    return fitted()
 
 
 def advice_of(model, **options):
@@ -191,16 +196,16 @@ def test_nothing_of_the_objects_names_is_stored(model, tmp_path):
     torch.testing.assert_close(groups, other[1], rtol=0, atol=0)
 
 
-@pytest.mark.parametrize("combine", ["add", "fuse", "replace"])
-def test_a_black_second_photo_changes_nothing(combine):
-    model, photo = recourse.fit_photos(TRAIN, **TINY, combine=combine), TEST["file"].iloc[0]
+@pytest.mark.parametrize("choices", [{}, {"combine": "fuse"}, {"combine": "replace"}], ids=str)
+def test_a_black_second_photo_changes_nothing(choices):
+    model, photo = fitted(**choices), TEST["file"].iloc[0]
     with pytest.warns(UserWarning, match=r"photos\[1\]: left out"):
         both = model.advise_after([photo, np.zeros((64, 64, 3), np.uint8)], ["top", "tip"])
     assert both.probabilities == pytest.approx(model.advise(photo, "top").probabilities, abs=1e-4)
 
 
 def test_under_replace_the_surer_photo_decides_whichever_came_first():
-    model = recourse.fit_photos(TRAIN, **TINY, combine="replace")
+    model = fitted(combine="replace")
     advice = zip(advice_of(model), TEST["file"], strict=True)
     ranked = sorted(advice, key=lambda pair: pair[0].confidence)
     sure, photo = ranked[-1]
@@ -317,6 +322,7 @@ def test_a_stored_file_gives_the_advice_that_it_gave_and_knows_its_photos(versio
             model.evaluate(TRAIN[108:132])
 
 
+@NO_HELP
 @pytest.mark.parametrize("name", ["test_convnext", "test_byobnet", "test_vit"])
 def test_a_timm_network_with_a_users_head_gives_the_features_before_its_last_layer(name, tmp_path):
     torch.manual_seed(0)
@@ -326,8 +332,7 @@ def test_a_timm_network_with_a_users_head_gives_the_features_before_its_last_lay
     backbone, images = Backbone.create(network, False, 32), torch.randn(2, 3, 32, 32)
     torch.testing.assert_close(network.head[-1](backbone.network(images)), network(images))
 
-    with warnings.catch_warnings(action="ignore"):  # so few leaves may not show that retakes help
-        model = recourse.fit_photos(TRAIN[:24], network=network, size=32)
+    model = recourse.fit_photos(TRAIN[:24], network=network, size=32)
     model.save(tmp_path / "model")
     assert advice_of(recourse.load(tmp_path / "model", network=network)) == advice_of(model)
 
@@ -359,6 +364,7 @@ def assert_names_no_place(contents, tmp_path):
         assert str(place).encode() not in contents
 
 
+@NO_HELP
 def test_a_users_own_network_as_a_module_or_a_timm_folder(tmp_path):
     model = recourse.fit_photos(TRAIN, network=users_module(), size=32)
     model.save(path := tmp_path / "model")
@@ -368,13 +374,13 @@ def test_a_users_own_network_as_a_module_or_a_timm_folder(tmp_path):
 
     trained = timm.create_model("test_resnet", num_classes=7)
     timm.models._hub.save_for_hf(trained, tmp_path / "folder", safe_serialization=True)
-    from_folder = recourse.fit_photos(TRAIN, network=tmp_path / "folder", size=32)
+    from_folder = recourse.fit_photos(TRAIN[:96], network=tmp_path / "folder", size=32)
     from_folder.save(path)
     assert_names_no_place(path.read_bytes(), tmp_path)
     assert_names_no_place(
         from_folder.evaluate(written(TEST, tmp_path)).to_json().encode(), tmp_path
     )
-    from_module = recourse.fit_photos(TRAIN, network=trained, size=32)
+    from_module = recourse.fit_photos(TRAIN[:96], network=trained, size=32)
     assert advice_of(recourse.load(path)) == advice_of(from_module)
 
 

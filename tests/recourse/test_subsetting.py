@@ -87,10 +87,14 @@ class Convex:
         self.labels = self.objects % 2
         self.x = (2 * self.labels - 1)[:, None] + rng.normal(0, 0.4, (24, 2))
         self.x[3 * rng.permutation(8)[:3]] *= np.array([-2.0, -1.2, -0.5])[:, None]
+        self.fits = {}
         self.train(np.ones(24))
 
     def train(self, weights):
-        self.model = LogisticRegression(tol=1e-8).fit(self.x, self.labels, np.asarray(weights))
+        """Many candidates lead to the same weights, so each fit is kept."""
+        if (key := tuple(weights.tolist())) not in self.fits:
+            self.fits[key] = LogisticRegression(tol=1e-8).fit(self.x, self.labels, np.array(key))
+        self.model = self.fits[key]
 
     def losses(self):
         return -self.model.predict_log_proba(self.x)[np.arange(24), self.labels]

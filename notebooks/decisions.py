@@ -7,12 +7,15 @@
 # ---
 
 # %% [markdown]
-# # Does folding improve decisions?
+# # Decisions on three real tasks
 #
-# The abstract of the ORIGAMI paper {cite:p}`poli2023` says that learning over sets "requires less
-# data, leading to a net improvement in decision quality". We test that idea on three real tasks, with
-# `refold.FoldedClassifier` against the other ways to act on a cost matrix. The tasks, the costs and
-# the estimator are ours, so no verdict here is on a result of the authors.
+# A bike-hire operator must choose how many bikes to put out for the next hour. A model predicts the demand from the
+# calendar and the weather, and the operator takes the {term}`action` whose expected cost is least. There are 100 possible
+# levels of demand, called {term}`outcomes <outcome>`, but only 8 stocks to choose from. Many outcomes therefore call for the same action.
+#
+# The ORIGAMI paper {cite:p}`poli2023` proposes to {term}`fold` the outcomes: to merge them into a few {term}`sets <set>`, and train the
+# model to predict the set. It says that this "requires less data, leading to a net improvement in decision quality". We test
+# that idea on the bikes and on two other real data sets. The tasks and their costs are ours, so this page tests no number of the paper.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -32,21 +35,190 @@ from refold.reporting.page import Page
 from refold.studies.decisions import STUDY, report
 
 page = Page.open(STUDY, globals())
-results = page.frame
+results, verdicts = page.frame, page.chapter.verdicts
+
+# %% tags=["remove-input"]
+page.figure(
+    report.costs_figure(),
+    "The costs of the bike task. Each line is one stock. An idle bike costs 1, and a rider who is turned away costs 3. Each dot is one outcome, in the colour of its cheapest stock. Dots of one colour form one set when outcomes are grouped by their best action.",
+    alt="The cost of each of eight stocks of bikes, against the demand",
+)
+
+# %% [markdown]
+# The main baseline, *no folding*, is a classifier that predicts every outcome. We test two ways to fold against it.
+#
+# - **The paper's vertex sets.** ORIGAMI chooses each merge by a formula, its {term}`objective`. *Vertex* is the fastest of the
+#   paper's three. It looks at the costs alone, and not at how often each outcome occurs.
+# - **Our `FoldedClassifier`.** It trains one classifier on all the outcomes, and another on the outcomes grouped by their best
+#   action. It keeps the first, unless the second or a weighted average of the two is clearly better in cross-validation.
+#
+# We score a decision by its {term}`regret`: its cost, minus the cost of the action that was best in hindsight.
+#
+# ## Findings
+
+# %% tags=["remove-input"]
 page.opening()
+
+# %% [markdown]
+# ## The three tasks
+#
+# The data are real. **The costs are ours**, and we fixed them before running any method.
+#
+# - **Bike stocking** {cite:p}`fanaee2013`. From the date, hour and weather, predict an hour's rentals in Washington, in 100 steps of
+#   ten. Then choose one of 8 stocks, from 20 to 800 bikes. An idle bike costs 1, and a rider who is turned away costs 3.
+# - **CLINC150 routing** {cite:p}`larson2019`. From a request to a virtual assistant, predict which of 150 intents it has. Then send it to one
+#   of 10 automatic desks, or to a person. A person costs 1. A wrong desk costs 4, or 8 if the request is about money. Eight urgent
+#   intents cost 6 more at any desk. The features are TF-IDF scores of the 1,000 commonest words.
+# - **CIFAR-100 filing.** Predict which of 100 classes a picture shows, and file it under one of 20 superclasses. A near miss, such as
+#   another group of animals, costs 1, and any other mistake costs 3. Misfiling a picture of a person costs 5. The features are 64
+#   principal components from a frozen ResNet-18.
+#
+# Each method runs with two *learners*, a linear model and a forest of extremely randomised trees. The bike task also has gradient
+# boosting. All methods get the same training examples and features, and their hyperparameters are tuned on a validation set.
+#
+# Most results below are ratios of two methods' regrets on the test set, as geometric means over the learners and training sizes.
+# Brackets give 95% confidence intervals, over the random seeds and the test examples.
+#
+# ## Does folding lower regret?
+
+# %% tags=["remove-input"]
+page.answer("""
+The paper's vertex sets raise regret on all three tasks, and `FoldedClassifier` lowers it on all three. A ratio
+below 1 means better decisions than without folding.
+""")
+
+# %% tags=["remove-input"]
+page.text(
+    report.ratios_table(
+        verdicts, results, "vertex_lowers_regret", "folding_lowers_regret"
+    )
+)
+
+# %% [markdown]
+# The vertex objective's definition suggests why it fails here. It merges the two outcomes whose lowest costs are closest, whichever
+# actions give those costs. So it can put outcomes that call for different actions into one set. In the CIFAR-100 task, for example,
+# every outcome's lowest cost is zero.
+#
+# ## Regret against training size
+
+# %% tags=["remove-input"]
+page.answer("""
+`FoldedClassifier` does not make up for a smaller training set. We compared it with no folding on the next larger training set,
+which has a little over twice the examples. It was worse on two tasks, and the bikes leave the question open. Nor did any task
+show that its gain is largest with the least data. In both rows of the table, a ratio below 1 would support the paper's idea.
+""")
+
+# %% tags=["remove-input"]
+page.text(
+    report.ratios_table(
+        verdicts, results, "needs_less_data", "gain_is_largest_with_little_data"
+    )
+)
+
+# %% tags=["remove-input"]
+page.figure(
+    report.learning_curves(results),
+    "Regret on the test set, where lower is better. Bands are 95% intervals over seeds. The next section describes the two regressions.",
+    alt="Test regret against the number of training examples, for each task and learner",
+)
+
+# %% [markdown]
+# ## Does another method do better?
+
+# %% tags=["remove-input"]
+page.answer("""
+Yes, where the outcome is a quantity. On the bikes, `FoldedClassifier` has
+{interval decisions.beats_residual_quantiles/bikes} times the regret of a regression with residual quantiles. On CLINC150
+it beats cost regression and SPO+, and on CIFAR-100 it is about level with both. Grouping by best action with a
+larger forest also beats it slightly on CIFAR-100.
+""")
+
+# %% [markdown]
+# | Baseline | What it does |
+# |---|---|
+# | No folding | Predicts the probability of each outcome, calibrated on held-out predictions. The uncalibrated version is the usual `predict_proba(X) @ loss.T` |
+# | Grouping by best action | Predicts which group of outcomes will occur, where a group holds the outcomes that share a best action |
+# | Ward clustering | Predicts sets that come from Ward's hierarchical clustering of the outcomes' costs, each centred on its mean |
+# | More trees | The same method with a forest of four times the trees, at the middle training size only |
+# | Cost regression | Predicts each action's cost directly, and takes the cheapest |
+# | SPO+ {cite:p}`elmachtoub2022` | Predicts the costs with a linear model, trained by a loss that bounds the regret |
+# | Quantile regression | Predicts, with a linear model, the quantile of the demand that the costs call for |
+# | Regression with residual quantiles | Predicts the mean demand, and takes the spread around it from its errors on held-out examples |
 
 # %% tags=["remove-input"]
 page.figure(
     report.rivals_figure(results),
-    "Left of 1, FoldedClassifier decides better than the rival. Regret is the loss above that of the best action in hindsight. Each ratio is a geometric mean over sizes and learners, with a 95% interval over seeds and test rows.",
-    alt="FoldedClassifier's regret over each rival's, on each task",
+    "FoldedClassifier against each baseline, with 95% intervals. Green marks a clear win for FoldedClassifier, and red a clear loss. The intervals are not corrected for the number of comparisons.",
+    alt="FoldedClassifier's regret divided by each baseline's, on each task",
+)
+
+# %% tags=["remove-input"]
+page.text(
+    report.ratios_table(
+        verdicts,
+        results,
+        "beats_spo_plus",
+        "beats_quantile_regression",
+        "beats_residual_quantiles",
+    )
 )
 
 # %% [markdown]
-# ## The method
+# ## Where does the gain come from?
+
+# %% tags=["remove-input"]
+page.answer("""
+It comes from grouping by best action and from averaging two models, and not from a search for better sets. On the bikes
+and CIFAR-100, grouping by best action alone does about as well as `FoldedClassifier`, as the figure above shows.
+With forests, the average has more trees than one forest does, and a single forest with four times the trees does about as well.
+
+We also let `FoldedClassifier` try *regret sets*, which [our own objective](objectives.ipynb) finds by minimising the regret that
+merging adds. They made no practical difference, and did no better than random sets.
+""")
+
+# %% [markdown]
+# The three comparisons in this table are {term}`post hoc`, which means that we chose them after seeing the other results. They pool the tasks, at the middle training size.
+
+# %% tags=["remove-input"]
+page.text(
+    report.ratios_table(
+        verdicts,
+        results,
+        "regret_sets_help",
+        "regret_sets_beat_random_sets",
+        "beats_larger_forest",
+    )
+)
+
+# %% [markdown]
+# ## Did FoldedClassifier meet our targets?
+
+# %% tags=["remove-input"]
+page.answer("""
+It clearly met none of them. It missed the first, and each of the other three targets lies inside its interval.
+""")
+
+# %% [markdown]
+# Before the first run we set four targets, over all the tasks together. In the order of the table, the ratios should be
+# under 0.85, 0.97, 0.97 and 1.1.
+
+# %% tags=["remove-input"]
+page.text(
+    report.ratios_table(
+        verdicts,
+        results,
+        "target_against_unfolded",
+        "target_against_best_action",
+        "target_against_regression",
+        "never_much_worse",
+    )
+)
+
+# %% [markdown]
+# ## A small example
 #
-# A loss has a row for each action and a column for each outcome. In this small, made-up case the
-# outcome is a demand, written on a card as one digit. An idle item costs 1 and a missing one costs 3.
+# The costs go in a {term}`loss matrix`, with a row for each action and a column for each outcome. In this made-up task, the
+# outcome is a demand from 0 to 9, which the model reads from a handwritten digit. An idle item costs 1, and a missing one costs 3.
 
 # %%
 from sklearn.datasets import load_digits
@@ -60,9 +232,8 @@ loss = costs.card_stocking()
 loss
 
 # %% [markdown]
-# One `fit` trains the classifier on the outcomes, and on their groups by best action. It calibrates each
-# model on out-of-fold forecasts, and also tries a weighted average of their expected losses. It folds only
-# if that clearly lowers the cross-validated loss.
+# `fit` trains and calibrates the candidate models, and chooses among them by cross-validation. The summary says what it chose.
+# In it, "unfolded" means no folding.
 
 # %%
 X, X_test, y, y_test = train_test_split(
@@ -73,89 +244,35 @@ model = refold.FoldedClassifier(forest, loss, random_state=0).fit(X, y)
 print(model.summary())
 
 # %% [markdown]
-# The scorer judges any other classifier by the same loss. It lets that one take the action of least
-# expected loss under its own probabilities.
+# `loss_scorer` gives the mean cost of any classifier's decisions. A plain classifier takes the action whose expected cost is
+# least under its own probabilities.
 
 # %%
 score = refold.loss_scorer(loss)
 forest.fit(X, y)
 models = {"FoldedClassifier": model, "the forest alone": forest}
 for name, fitted in models.items():
-    print(f"{name}: mean loss {-score(fitted, X_test, y_test):.2f}")
+    print(f"{name}: mean cost {-score(fitted, X_test, y_test):.2f}")
 
 # %% [markdown]
-# ## Three tasks
+# ## Further results
 #
-# The data are real. **The costs are ours**, and were committed before any method was run on them.
-#
-# | Task | Outcomes and actions | Costs |
-# |---|---|---|
-# | Bike stocking {cite:p}`fanaee2013`, from the calendar, hour and weather | An hour's rentals in Washington, in 100 steps of ten. 8 stocks, from 20 to 800 | 1 for an idle bike, 3 for a rider turned away |
-# | CLINC150 routing {cite:p}`larson2019`, from TF-IDF of the 1,000 commonest words | 150 intents of a request. The desk of one of 10 domains, or a person | 1 for a person. 4 for a wrong desk, or 8 if it concerns money. 6 more at any desk for eight urgent intents |
-# | CIFAR-100 filing, from 64 principal components of frozen ResNet-18 features at 64 pixels | 100 classes of picture. 20 superclasses | 1 for a wrong superclass of the right kind, such as another animal. Otherwise 3, or 5 for a picture of a person |
-#
-# ## The rivals
-#
-# | Method | What it learns |
-# |---|---|
-# | Unfolded | The probability of each outcome. "Uncalibrated" is the usual `predict_proba(X) @ loss.T` |
-# | By best action | The probability that each action is best, and then acts on each group's mean loss |
-# | Centred Ward | The same, for sets from Ward's clustering of the loss's columns |
-# | Vertex sets | The same, for the sets of the paper's fastest objective |
-# | Direct regression | Each action's loss, by ridge regression or a regression forest |
-# | SPO+ {cite:p}`elmachtoub2022` | Linear costs that are trained for the decision. Our implementation is tested against PyEPO's |
-# | Quantile regression | For an ordered outcome: the quantile that the costs call for, by a linear model |
-# | Residual quantiles | For an ordered outcome: its mean, and then the spread of the held-out residuals |
-# | Itself, with regret sets | Our estimator, with [regret sets](objectives.ipynb) of three sizes among its candidates |
-# | Itself, with random sets | The same, with random sets |
-# | More trees | One forest with four times the trees, since an average of forests has more trees too |
-#
-# Each runs with three learners: a linear model, a forest, and on the bikes, boosting. Every method gets the
-# same rows and features. Its regularisation is chosen on validation rows, by steps that go on while they
-# help. Ward and the vertex sets also get the best of three sizes, and the two methods for
-# ordered outcomes the best of three scales. All the classifiers but the uncalibrated one are calibrated by
-# the estimator's own code. Direct regression and SPO+ have no probabilities, so their predictions are
-# stretched about their mean where that helps. The last three rivals run at the middle size alone.
-#
-# ## Where each rival wins
-#
-# In the recorded runs, residual quantiles win on the bikes, most of all with boosting or few rows. So where
-# outcomes are ordered, regress them. One forest with four times the trees does about as well as our average
-# of two. The table has the ratios of the opening picture. A *cell* is a task, a learner and a training size. A rival
-# is *ahead* in a cell if its regret is below the estimator's, and *clearly* so if the whole interval says
-# so. These intervals are not corrected for the number of comparisons.
+# The last table gives the {term}`verdict` on each claim of this page.
 
 # %% tags=["remove-input"]
-page.text(report.rivals_table(results))
-
-# %% tags=["remove-input"]
-page.folded("Every method's regret in every cell", report.regret_table(results))
-
-# %% [markdown]
-# ## Regret against training size
-
-# %% tags=["remove-input"]
-page.figure(
-    report.learning_curves(results),
-    "Lower is better. Bands are 95% intervals over seeds.",
-    alt="Test regret against the number of training rows, for each task and learner",
+page.folded(
+    "FoldedClassifier's regret divided by each baseline's",
+    report.rivals_table(results),
 )
 
-# %% [markdown]
-# ## Where does the gain come from?
-#
-# In the recorded runs, the gain comes from averaging the unfolded model with the one that predicts the best
-# action. **Our regret sets add nothing to that over the three tasks,** and do no better than random sets. We
-# dropped them from the default search after seeing so, and recorded it anew. With boosting they remain the
-# steps from coarse to fine. This is what the estimator chose.
+# %% tags=["remove-input"]
+page.folded(
+    "Every method's regret, by task, learner and training size",
+    report.regret_table(results),
+)
 
 # %% tags=["remove-input"]
-page.text(report.choice_table(results))
-
-# %% [markdown]
-# ## Verdicts
-#
-# Each value is a ratio of regrets. We set the targets among them before the first run.
+page.folded("Which models FoldedClassifier chose", report.choice_table(results))
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -163,22 +280,23 @@ page.verdict_table()
 # %% [markdown]
 # ## How this differs from the paper
 #
-# The paper supports its claim with wildfires and active learning, which have their own chapters. It
-# has none of these tasks, and neither calibrates nor averages its models. We give its vertex sets
-# each set's mean loss, as we do all sets, although it derives them from the worst-case loss.
-#
-# The training sets and learners are small, so that every rival could be tuned and run on a CPU. Tuning
-# used one pilot run for each task and learner, at the middle size, and the intervals leave out its luck.
-# A forest often does best with no regularisation, and four times its trees still gain a little. We designed
-# the estimator on these tasks' validation rows and on generated data, which may flatter it a little. Only the
-# dropping of the regret sets heeded test rows. The bike data's test rows are every fourth week,
-# and the other tasks use 4,500 rows of their providers' test splits.
+# - **The tasks and `FoldedClassifier` are ours.** The paper tests its idea on wildfires and on active learning, which have their own
+#   chapters. It neither calibrates nor averages its models.
+# - **A set's cost is the mean cost of its outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
+# - **One choice was post hoc.** `FoldedClassifier` leaves regret sets out of its default search because they added nothing on these
+#   test sets. By default it tries them only with boosting. The rest of its design used these tasks' validation sets and generated data, which may flatter it a little.
+# - **The training sets and models are small,** so that every baseline could be tuned on a CPU. A larger forest still gains a little.
+# - **Tuning used one run** for each method, task and learner, at the middle training size. It chose the strength of regularisation, one of
+#   three numbers of sets for the vertex sets and Ward clustering, and one of three scales of the demand for the two quantile methods.
+#   The intervals do not include the randomness of that run.
+# - **The baselines are calibrated too.** The classifiers use the code of `FoldedClassifier`. Cost regression and SPO+ give no probabilities, so we
+#   rescale their predictions where cross-validation favours it. Our SPO+ is tested against that of the PyEPO library.
+# - **The test sets** are every fourth week of the bike data, and 4,500 examples from the official test split of each other data set.
 #
 # ## Things to try
 #
-# - In the small case above, train on 1,200 cards, or swap the forest for a logistic regression. Does
-#   it still fold?
-# - Make a missing item cost 10, and watch the sets move.
+# - In the small example, train on 1,200 digits, or swap the forest for a logistic regression. Does it still fold?
+# - Make a missing item cost 10, and see how the sets change.
 # - See whether the gain survives more data, or larger forests. These runs need the
 #   [data](../book/guide/data.md).
 #
@@ -187,7 +305,7 @@ page.verdict_table()
 # refold book decisions --data DIR -p task_names requests -p learners trees -p n_trees 500 -p seeds 3
 # ```
 #
-# To use the estimator on your own problem, start with the [tutorial](fold_tutorial.ipynb).
+# To use `FoldedClassifier` on your own problem, start with the [tutorial](fold_tutorial.ipynb).
 
 # %% tags=["remove-input"]
 page.how_to_run()

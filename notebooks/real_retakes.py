@@ -7,11 +7,14 @@
 # ---
 
 # %% [markdown]
-# # Real retakes
+# # Retakes on real photographs
 #
-# A photo is doubtful, so an app asks for another. Does the answer get better? The
-# [last chapter](retakes.ipynb) made its second views by rendering or editing. This one tests `fit_photos`,
-# the method that we would ship, where each retake is a real photograph. None of its claims is the authors'.
+# An app must name the {term}`object` in a photo. When it is unsure, it may ask for a {term}`retake`: a second photo under
+# another {term}`setting`, such as a new angle, distance or light. It has to decide which photos to retake, and which setting to ask for.
+#
+# The RecourseNet paper {cite:p}`nagalapatti2022` proposes one method for this, which [another chapter](retakes.ipynb) tests on rendered and
+# edited images. Here both photos are real. We test RecourseNet, some simple baselines, and `fit_photos`, which is Refold's own method.
+# The paper uses neither of our data sets, so this page tests no number of the paper.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -26,35 +29,152 @@ datasets: list[str] = None
 
 # %% tags=["hide-input"]
 from refold.reporting.page import Page
-from refold.studies.real_retakes import STUDY, report
+from refold.studies.real_retakes import STUDY, example, report
 
 page = Page.open(STUDY, globals())
 results = page.frame
+
+# %% tags=["remove-input"]
+page.figure(
+    example.example_figure(page.run.data_dir),
+    "One object under four settings. The model sees one of these photos, and may ask for another. We may not publish the real photographs, so they appear only when the book is built with `--data`.",
+    alt="One object under four settings",
+)
+
+# %% [markdown]
+# `fit_photos` trains a linear classifier on the features of a frozen, pretrained network. Then it follows three rules.
+#
+# 1. **Retake the close calls.** These are the photos with the smallest *margin*, the gap between their two highest logits.
+# 2. **Ask for a setting that is good, and unlike the first.** A setting is good if adding its photo tends to raise the probability
+#    of the true class. Two settings are unlike if they tend to give the same object different logits.
+# 3. **Add the logits of the two photos,** since the first photo is still evidence.
+#
+# It learns which settings are good by cross-validation, because a classifier gets nearly all of its own training photos right.
+#
+# ## Findings
+
+# %% tags=["remove-input"]
 page.opening()
+
+# %% [markdown]
+# ## The data and the baselines
+#
+# **KTH-TIPS2-b** shows 11 materials, such as wool and cork. Each has 4 physical samples, photographed under 108 settings of scale, pose
+# and light. **ETH-80** {cite:p}`leibe2003` shows 8 kinds of object, such as cups and toy cows. Each has 10 objects, photographed from 41
+# viewpoints. A real app would offer fewer settings, so we also run with only 12 or 6, drawn at random for each seed.
+#
+# No test object is seen in training. Each test photo takes a turn as the first photo, and its retake is the data set's photo of the same
+# object under the requested setting. Unless a figure says otherwise, every method retakes 30% of the photos.
+#
+# Six baselines use the same classifier as `fit_photos`, and retake the photos of which it is least sure. Each asks either for a random
+# setting, or for one fixed setting that did best in cross-validation. It then uses the second photo alone, averages the two photos'
+# probabilities, or adds their logits. The main one, *the fixed-setting baseline*, asks for the fixed setting and averages the probabilities.
+#
+# Differences are in percentage points of accuracy. Brackets give 95% confidence intervals, over the objects and the random seeds.
+#
+# ## Do retakes raise accuracy?
+
+# %% tags=["remove-input"]
+page.answer("""
+Yes, on both data sets. But `fit_photos` does no better overall than the fixed-setting baseline. Its lead is
+{interval real.beats_fused_constant/kth_tips2} points on KTH-TIPS2-b, which may be chance. On ETH-80 it is
+{interval real.beats_fused_constant/eth80}, a loss that is only just significant.
+
+We aimed for a lead of at least one point over both data sets, and did not show it. With 12 or 6 settings, retakes
+still help, and the two methods are again close. With 6, the interval rules out the lead that we aimed for.
+""")
+
+# %% tags=["remove-input"]
+page.text(report.leads_table(results))
 
 # %% tags=["remove-input"]
 page.figure(
     report.curves_figure(results),
-    "Every test photo is tried as the first. The baselines retake the least sure photos, and the oracle knows which retake would be right. The thin line marks the share at which the claims are judged.",
+    "Accuracy as more photos are retaken, with all settings on offer. The oracle knows the true class, and asks for a retake that corrects the answer if there is one. The vertical line marks 30%, where the tables compare the methods.",
     alt="Accuracy against the share of photos retaken, for nine ways to retake",
 )
 
 # %% [markdown]
-# ## The method
+# ## Which part of the method matters?
+
+# %% tags=["remove-input"]
+page.answer("""
+The choice of setting matters most, and it works differently on the two data sets. On ETH-80, asking for one good setting
+helps, and also asking that it be unlike the first does harm. On KTH-TIPS2-b it is the unlike setting that helps. That last step accounts for
+most of the difference between `fit_photos` and the fixed-setting baseline. With only 12 or 6 settings, its effect is unclear.
+""")
+
+# %% [markdown]
+# Each panel of this ablation compares two methods that differ in one step.
 #
-# A classifier gets nearly all of its training photos right, so they cannot show what a retake is worth.
-# `fit_photos` therefore learns only from objects that are held out. A frozen network turns each photo into
-# features, and a linear head is fitted on some objects and scores the others, in turn. Another photo of a
-# held-out object then stands for its retake. The rule has three parts:
+# 1. Averaging both photos' probabilities, against using the second photo alone. Both ask for the fixed setting.
+# 2. Adding logits and retaking by margin, against averaging probabilities and retaking by confidence. Both ask for a random setting.
+# 3. Asking for the fixed setting, against a random one. Both add logits.
+# 4. `fit_photos`, against asking for the fixed setting and adding logits.
+
+# %% tags=["remove-input"]
+page.figure(
+    report.steps_figure(results),
+    "The change in accuracy from each step, with 95% intervals. To the right of zero, the step helps.",
+    alt="What each of four parts of the method adds to accuracy, on each data set",
+)
+
+# %% [markdown]
+# ## Does RecourseNet do better?
+
+# %% tags=["remove-input"]
+page.answer("""
+We cannot tell the two apart. Every interval in the table's last column includes zero. RecourseNet's retakes
+raise its accuracy too, although one of its two variants leaves that open on KTH-TIPS2-b.
+""")
+
+# %% [markdown]
+# RecourseNet trains a second network, the {term}`recommender`, to name the setting, and uses the second photo alone. Here its
+# classifier is linear, on the same frozen features. It is slow to train, so it has fewer seeds and wider intervals.
 #
-# 1. **Retake the close calls:** the photos with the smallest margin between their top two logits.
-# 2. **Ask for a setting that is good, and unlike the first.** A setting is good if adding its photo raises
-#    the probability of the true class. Two settings are unlike if they give one object different logits.
-#    Both scores are standardised over the settings, and added.
-# 3. **Add the two photos' logits.** The first photo was doubtful, but it is still evidence.
+# Its hyperparameter δ decides what the recommender learns. With δ = 0, the target is the best setting for the object's class. With *automatic δ*, which
+# is set from the training losses, an object that has an easily classified photo takes that photo's setting as its target instead.
+
+# %% tags=["remove-input"]
+page.text(report.recoursenet_table(results))
+
+# %% [markdown]
+# ## How many errors do retakes remove?
+
+# %% tags=["remove-input"]
+page.answer("""
+`fit_photos` removes {mean real.removes_30_percent_of_errors/kth_tips2}% of the errors on KTH-TIPS2-b, and
+{mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our targets were 30% and 65%, so the first is undecided and the second is
+missed. On neither data set did we show that it beats the toughest of the six baselines.
+""")
+
+# %% tags=["remove-input"]
+page.text(report.errors_table(results))
+
+# %% [markdown]
+# ## Is the predicted gain accurate?
+
+# %% tags=["remove-input"]
+page.answer("""
+It is roughly right, but we have too few objects to show that it is within 2 points, which was our target.
+""")
+
+# %% [markdown]
+# With each request, `fit_photos` predicts the *gain*: how much the retake will raise the chance of a correct answer. An app can weigh
+# that against the bother to its user. The table compares it with the real rise in accuracy, on the photos that were retaken.
 #
-# Here it runs on generated drawings of leaves, with a tiny untrained network. The drawings only show how
-# it works, and the finding does not rest on them.
+# If cross-validation cannot show that retakes help, the model predicts no gain and never asks for one. So that all methods
+# retake as many photos, every result on this page still makes such a model retake its least confident ones.
+
+# %% tags=["remove-input"]
+page.text(report.gain_table(results))
+
+# %% [markdown]
+# ## A small example
+#
+# This example uses generated drawings of diseased leaves, and a tiny untrained network. Each disease shows clearly under only one
+# setting. No result above rests on these drawings. The printout says what retakes gained in cross-validation.
+# Its words "add, complement, margin" name the three rules at the top of this page, from the last to the first.
 
 # %%
 from refold import recourse
@@ -68,8 +188,7 @@ model = recourse.fit_photos(
 print(model.validation)
 
 # %% [markdown]
-# A rising curve, fitted to the held-out retakes, turns the margin into `gain`: the expected rise in the
-# chance of being right. A leaf seen from afar is a close call.
+# A leaf seen from afar is a close call. The model gives its best guess, the setting that it wants, and the gain that it expects.
 
 # %%
 leaf = test[test["object"] == "leaf 0104"].set_index("setting")["file"]
@@ -77,69 +196,21 @@ first = model.advise(leaf["from afar"], "from afar")
 print(f"{first.prediction} ({first.confidence:.0%})")
 print(f"Retake: {first.setting}, for a gain of {first.gain:.2f}")
 
+# %% [markdown]
+# Given both photos, it answers again.
+
 # %%
 taken = ["from afar", first.setting]
 second = model.advise_after(leaf[taken], taken)
 print(f"{second.prediction} ({second.confidence:.0%})")
 
 # %% [markdown]
-# ## On real photographs
+# ## Further results
 #
-# KTH-TIPS2-b has 11 materials, with 4 physical samples of each under 108 settings of scale, pose and
-# light. ETH-80 {cite:p}`leibe2003` has 8 kinds of object, with 10 of each from 41 viewpoints. An app can
-# ask for far fewer, so we also keep 12 or 6 settings, drawn at random for each seed. We deal the objects
-# into folds, fit on all but one, and test on that one. Intervals are over objects and seeds.
-#
-# The rival is the simplest thing that works: retake the least confident photos under one constant setting,
-# and *fuse* the two by averaging their probabilities. It shares the head of `fit_photos`, and its setting is
-# also chosen on held-out objects. The table gives the lead of `fit_photos` with 30% of the photos retaken.
-# We aimed for a lead over the rival of at least one point, over both data sets, and the recorded runs
-# miss that.
+# The last table gives the {term}`verdict` on each claim of this page.
 
 # %% tags=["remove-input"]
-page.text(report.leads_table(results))
-
-# %% tags=["remove-input"]
-page.folded(
-    "Every method's accuracy, and the errors removed",
-    report.accuracy_table(results),
-)
-
-# %% [markdown]
-# ## Which part matters?
-#
-# The baselines differ from each other by one part of the rule at a time, so we can switch each part on. In
-# the recorded runs, asking for an unlike setting tends to help on the materials, and to harm on ETH-80.
-
-# %% tags=["remove-input"]
-page.figure(
-    report.steps_figure(results),
-    "Each panel is a paired difference, with its 95% interval. The first compares fusing with replacing, under a constant setting. The second compares added logits with fusing, under a random setting. The last two choose the setting, and end at fit_photos.",
-    alt="What each of four parts of the rule adds to accuracy, in each set-up",
-)
-
-# %% [markdown]
-# ## Against RecourseNet
-#
-# RecourseNet {cite:p}`nagalapatti2022` trains a linear classifier on the same frozen features, and its retake
-# replaces the first photo. We run it with its automatic δ, and with δ = 0, which teaches each class's best
-# setting. It has fewer seeds, and so wider intervals.
-
-# %% tags=["remove-input"]
-page.text(report.recoursenet_table(results))
-
-# %% [markdown]
-# ## Can the gain be believed?
-#
-# An app weighs `gain` against the bother of a retake, so it should be the rise in accuracy that really
-# follows. The table gives both in points, on the photos that are retaken. A fit that cannot show that
-# retakes help promises no gain, and never asks. The other tables still retake its least confident photos.
-
-# %% tags=["remove-input"]
-page.text(report.gain_table(results))
-
-# %% [markdown]
-# ## Verdicts
+page.folded("Every method's accuracy", report.accuracy_table(results))
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -147,21 +218,20 @@ page.verdict_table()
 # %% [markdown]
 # ## How this differs from the paper
 #
-# - **The rule of `fit_photos` is *post hoc*.** It was picked from 16 variants on these two data sets, so its
-#   lead may be smaller on yours. Letting each fit choose among eight rules was noisier: that was not shown
-#   to beat the constant setting, or even to raise accuracy.
-# - **The data and the network are ours to choose.** The paper uses neither data set, and trains a whole
-#   ResNet-18. Here RecourseNet trains only a linear layer, with our default schedule, untuned.
-# - **The scale is reduced.** Our copies are small JPEGs, and the network sees them at half its own size.
-#   There are few objects, and more seeds cannot make up for that.
-# - **A retake is exactly the one asked for.** Both data sets were taken in a laboratory. A person with a
-#   phone will follow advice more loosely.
-# - **No method of active recognition was run.** {cite:t}`johns2016` and MVSelect {cite:p}`hou2023` train a
-#   network to choose the next view. `fit_photos` trains none.
+# - **The rules of `fit_photos` are {term}`post hoc`.** We picked them from 16 variants on these two data sets, so they may do less well on
+#   yours. A variant that chose among eight rules on each training set was noisier, and was not shown to raise accuracy at all.
+# - **The data and the network are our choice.** The paper uses neither data set, and trains a whole ResNet-18. Here RecourseNet
+#   trains only a linear classifier, with our default schedule and no tuning.
+# - **The scale is reduced.** Our copies of the photographs are small JPEGs, and the network sees them at half the size for which it was
+#   trained. There are few objects, and more seeds cannot make up for that.
+# - **Each retake is exactly the one that was asked for.** Both data sets were made in a laboratory. A person with a phone will follow
+#   advice more loosely.
+# - **We ran no method from the field of active recognition.** {cite:t}`johns2016` and MVSelect {cite:p}`hou2023` train a network to
+#   choose the next view.
 #
 # ## Things to try
 #
-# 1. In the small case, give every photo of a leaf the same file. `fit_photos` should then say that
+# 1. In the small example, give every photo of a leaf the same file. `fit_photos` should then say that
 #    retakes do not help.
 # 2. [Try your own photos](../book/guide/photos.md).
 # 3. See whether a better network needs fewer retakes, or whether fewer objects are enough to learn from:

@@ -8,6 +8,8 @@ import pytest
 import torch
 
 from refold.files import UserError
+from refold.reporting.statistics import Interval
+from refold.reporting.verdicts import Measurement, judge
 from refold.studies.decisions import costs, experiment, methods, report, spo_plus, tasks
 from refold.studies.decisions.config import DecisionConfig
 from refold.trials.trial import Context
@@ -158,3 +160,19 @@ def test_needing_less_data_compares_folded_with_unfolded_at_the_next_size():
     found = report._tests_of_task(regrets)
     assert found["needs_less_data"].mean == pytest.approx(3)
     assert found["gain_is_largest_with_little_data"].mean == pytest.approx(0.5)
+
+
+def test_a_claims_table_shows_its_own_ratios_by_task():
+    measured = [
+        Measurement(f"decisions.{claim}", task, task, Interval(mean, 0.5, 2, 3))
+        for claim, task, mean in [
+            ("needs_less_data", "bikes", 1.25),
+            ("needs_less_data", "requests", 0.75),
+            ("beats_spo_plus", "bikes", 1.5),
+        ]
+    ]
+    verdicts = judge(measured, "standard", "decisions")
+    (numbers,) = report.ratios_table(verdicts, None, "needs_less_data").numbers
+    assert list(numbers) == ["Ratio", "bike stocking", "CLINC150 routing"]
+    assert [[x.mean for x in row[1:]] for row in numbers.to_numpy()] == [[1.25, 0.75]]
+    assert "not run" in report.ratios_table(verdicts, None, "beats_larger_forest")

@@ -1,4 +1,4 @@
-"""Does folding improve decisions? `FoldedClassifier` and its rivals on three real tasks."""
+"""The trials that compare `FoldedClassifier` with its baselines on three real tasks."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -44,7 +44,7 @@ def _rivals(learner: Learner) -> tuple[Method, ...]:
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
-    """The paper has no such experiment, so "standard" and "paper" are the same."""
+    """Return the trials by part. The paper has no such experiment, so "paper" is "standard"."""
     quick = profile == "quick"
     names = chosen.task_names or (("cards",) if quick else ("bikes", "requests", "pictures"))
     sizes = sorted(set(chosen.train_sizes or ((60, 180) if quick else (200, 450, 1_000))))

@@ -68,7 +68,7 @@ def bike_stocking() -> pd.DataFrame:
 
 
 def card_stocking() -> pd.DataFrame:
-    """The same costs, for a made-up demand that is written on a card as one digit."""
+    """Return the bikes' costs for a made-up demand that is written on a card as one digit."""
     return _stocking(_CARD_STOCKS, range(10))
 
 

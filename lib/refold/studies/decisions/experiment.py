@@ -37,9 +37,9 @@ def run(config: DecisionConfig, seed: int, context: Context) -> Metrics:
 
 @lru_cache(maxsize=1_024)
 def _tuned(method: Method, task: Task, config: DecisionConfig) -> tuple[Setting, np.ndarray]:
-    """The setting that does best on the validation rows, and its regret there.
+    """Return the hyperparameters that do best on the validation rows, and their regret there.
 
-    All seeds and training sizes share it.
+    All seeds and training sizes share them.
     """
 
     @cache
@@ -65,7 +65,10 @@ def _tuned(method: Method, task: Task, config: DecisionConfig) -> tuple[Setting,
 def _trained(
     method: Method, setting: Setting, task: Task, config: DecisionConfig, seed: int
 ) -> Rule:
-    """Every method gets the same rows from a seed, and a larger size adds to a smaller one's."""
+    """Train a method on rows that the seed draws, and return its rule for picking an action.
+
+    Every method gets the same rows, and a larger training set contains the smaller ones.
+    """
     pool = task.rows("pool")
     if config.n_train > len(pool):
         raise UserError(f"{config.task} has {len(pool):,} rows to train on, not {config.n_train:,}")
@@ -78,7 +81,7 @@ def _trained(
 
 
 def _regret(rule: Rule, task: Task, split: str, config: DecisionConfig) -> np.ndarray:
-    """The mean regret in each block of the split's rows."""
+    """Return the rule's mean regret in each block of the split's rows."""
     rows = task.rows(split)[: config.n_scored]
     losses = task.loss.to_numpy()[:, task.outcomes[rows]]
     regret = losses[rule.act(task.features[rows]), np.arange(len(rows))] - losses.min(axis=0)

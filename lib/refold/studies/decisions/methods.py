@@ -48,7 +48,7 @@ HAS_VARIANTS = ("vertex", "centred_ward", "quantile_regression", "residual_quant
 
 @dataclass(frozen=True)
 class Setting:
-    """Places in the grids above."""
+    """A method's hyperparameters, as positions in the grids above."""
 
     strength: int = 0
     variant: int = 1  # the number of sets, or the power
@@ -74,7 +74,7 @@ _AVERAGES = {
 
 
 def strengths(config: DecisionConfig) -> range:
-    """A forest's weakest has leaves of one row."""
+    """Return the steps of regularisation to try. A forest's weakest has leaves of one row."""
     return range(-1 if config.learner == "trees" else -_MOST_STEPS, _MOST_STEPS + 1)
 
 
@@ -87,7 +87,7 @@ def train(
     config: DecisionConfig,
     seed: int,
 ) -> Rule:
-    """`y` holds column numbers of `loss`."""
+    """Train one method, and return its rule. `y` holds column numbers of `loss`."""
     if method == "constant":
         return Rule(lambda X: np.full(X.shape[0], loss[:, y].mean(axis=1).argmin()), {})
     if config.learner == "boosting" and issparse(X):

@@ -14,7 +14,7 @@ _STEPS, _LEARNING_RATE = 200, 0.3
 
 
 def loss_and_gradient(predicted: np.ndarray, costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each row's loss, and its subgradient in the predicted costs, which are (rows, actions)."""
+    """Return each row's SPO+ loss, and its subgradient. Both arguments are (rows, actions)."""
     rows, shifted = np.arange(len(costs)), 2 * predicted - costs
     best, tempting = costs.argmin(axis=1), shifted.argmin(axis=1)
     gradient = np.zeros_like(predicted)

@@ -42,7 +42,10 @@ class Task:
     is_in_time_order: bool = False
 
     def rows(self, split: str) -> np.ndarray:
-        """In a fixed order in which distant rows are independent: by time, or else shuffled."""
+        """Return the split's row numbers, in time order or else in a fixed shuffled order.
+
+        Either way, rows that are far apart in the result are independent.
+        """
         rows = np.flatnonzero(self.split == split)
         return rows if self.is_in_time_order else np.random.default_rng(0).permutation(rows)
 
@@ -68,7 +71,7 @@ def _load(name: TaskName, data_dir: Path | None, cache_dir: Path | None, checksu
 
 
 def _bikes(hours: bike_sharing.HourlyRentals) -> Task:
-    """Neighbouring hours are alike, so whole weeks are held out: two of every four."""
+    """Build the bike task. Neighbouring hours are alike, so it is split by whole weeks."""
     week = (hours.days - hours.days.min()).astype(int) // 7
     split = np.array(["pool", "validation", "pool", "test"])[week % 4]
     given = hours.conditions
@@ -89,7 +92,7 @@ def _waves(share_of_cycle: np.ndarray, harmonics: int) -> np.ndarray:
 
 
 def _requests(requests: clinc150.Requests) -> Task:
-    """The provider's splits. The features are the TF-IDF of the commonest words."""
+    """Build the routing task, with the provider's splits and TF-IDF of the commonest words."""
     parts = [requests.splits[name] for name in clinc150.SPLITS]
     texts, intents = zip(*(pair for part in parts for pair in part), strict=True)
     split = np.repeat(["pool", "validation", "test"], [len(part) for part in parts])
@@ -103,7 +106,7 @@ def _requests(requests: clinc150.Requests) -> Task:
 
 
 def _pictures(context: Context) -> Task:
-    """The provider's test split. The features are principal components of frozen ResNet-18's."""
+    """Build the filing task, on principal components of frozen ResNet-18 features."""
     from refold.studies.shared.features import standardised  # it needs torch
 
     images = load_images("cifar100", context)
@@ -120,13 +123,13 @@ def _pictures(context: Context) -> Task:
 
 
 def _cards() -> Task:
-    """The handwritten digits that come with scikit-learn."""
+    """Build a small task from the handwritten digits that come with scikit-learn."""
     pixels, digits = load_digits(return_X_y=True)
     split = np.array(["pool", "validation", "pool", "test"])[np.arange(len(digits)) % 4]
     return Task(costs.card_stocking(), _scaled(pixels, split), digits, split)
 
 
 def _scaled(features: np.ndarray, split: np.ndarray) -> np.ndarray:
-    """Rows get a mean of zero and a typical length of 1, so that one grid suits every task."""
+    """Return centred features whose rows have a typical length of 1, so one grid suits all."""
     pool = features[split == "pool"]
     return (features - pool.mean(axis=0)) / np.sqrt(pool.var(axis=0).sum())

@@ -32,7 +32,7 @@ class Parameters(Config):
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
-    """The profile "paper" runs the network at its own size, and "standard" at half of it."""
+    """Return the trials by part. "paper" uses images of 224 pixels, and "standard" of 112."""
     if profile == "quick":
         return {"leaves": over_seeds(EXPERIMENT, [_QUICK], chosen.seeds or 1)}
     size = 112 if profile == "standard" else 224

@@ -4,36 +4,36 @@ unit: points
 claims:
   - id: real.retakes_help
     whose: refold
-    statement: The retakes of fit_photos raise accuracy
-    test: Its accuracy with 30% of the photos retaken, less that with none
+    statement: On real photographs, the retakes that our fit_photos asks for raise accuracy
+    test: Its accuracy with 30% of the photos retaken, minus its accuracy with none
     side: above
     post_hoc: true
   - id: real.beats_fused_constant
     whose: refold
-    statement: It beats retaking the least confident photos under one setting, and fusing the two
-    test: Its accuracy at 30% retakes, less that of the fused constant setting
+    statement: fit_photos beats a baseline that retakes the least confident photos under one fixed setting, and averages the two predictions
+    test: Its accuracy minus the baseline's, with 30% of the photos retaken
     side: above
     negligible: 0.01
     post_hoc: true
   - id: real.leads_by_a_point
     whose: refold
-    statement: Over both data sets, that lead is at least one point
-    test: The mean of the two data sets' leads
+    statement: Over both data sets, fit_photos beats that fixed-setting baseline by at least one point
+    test: Its accuracy minus the baseline's, as a mean of the two data sets
     side: above
     threshold: 0.01
     no_effect: 0
     post_hoc: true
   - id: real.beats_best_baseline
     whose: refold
-    statement: It beats every way of retaking under a constant or a random setting
-    test: Its lead at 30% retakes over whichever of six such baselines gives the lowest interval
+    statement: fit_photos beats all six baselines that retake under a fixed or a random setting
+    test: Its accuracy minus that of the toughest baseline, which is the one that leaves the interval's lower end lowest
     side: above
     negligible: 0.01
     post_hoc: true
   - id: real.removes_30_percent_of_errors
     whose: refold
-    statement: On KTH-TIPS2-b, retaking 30% of the photos removes 30% of the errors
-    test: The rise in accuracy over the error rate with no retake
+    statement: On KTH-TIPS2-b, fit_photos removes 30% of the errors by retaking 30% of the photos
+    test: The rise in accuracy, divided by the error rate without retakes
     unit: "%"
     side: above
     threshold: 0.3
@@ -41,8 +41,8 @@ claims:
     post_hoc: true
   - id: real.removes_65_percent_of_errors
     whose: refold
-    statement: On ETH-80, retaking 30% of the photos removes 65% of the errors
-    test: The rise in accuracy over the error rate with no retake
+    statement: On ETH-80, fit_photos removes 65% of the errors by retaking 30% of the photos
+    test: The rise in accuracy, divided by the error rate without retakes
     unit: "%"
     side: above
     threshold: 0.65
@@ -50,39 +50,45 @@ claims:
     post_hoc: true
   - id: real.beats_recoursenet
     whose: refold
-    statement: It beats RecourseNet on the same frozen backbone
-    test: Its accuracy at 30% retakes, less RecourseNet's with an automatic δ, and with δ = 0
+    statement: fit_photos beats RecourseNet when both use the same frozen network
+    test: Its accuracy minus RecourseNet's, with 30% of the photos retaken
     side: above
     negligible: 0.01
     post_hoc: true
   - id: real.recoursenet_helps
     whose: refold
-    statement: RecourseNet's retakes raise accuracy on that backbone too
-    test: Its accuracy with 30% of the photos retaken, less that with none, for each δ
+    statement: On real photographs, the retakes that RecourseNet asks for raise accuracy
+    test: Its accuracy with 30% of the photos retaken, minus its accuracy with none
     side: above
     negligible: 0.01
   - id: real.gain_not_overstated
     whose: refold
-    statement: The gain of fit_photos overstates the real change by under 2 points
-    test: The mean gain of the 30% that are retaken, less their real change in accuracy
+    statement: fit_photos overestimates the gain from a retake by less than 2 points
+    test: Its predicted rise in accuracy minus the real rise, on the photos that are retaken
     side: below
     threshold: 0.02
     post_hoc: true
   - id: real.gain_not_understated
     whose: refold
-    statement: It understates that change by under 2 points
-    test: The same difference
+    statement: fit_photos underestimates the gain from a retake by less than 2 points
+    test: Its predicted rise in accuracy minus the real rise, on the photos that are retaken
     side: above
     threshold: -0.02
     post_hoc: true
 findings:
   - text: >-
-      On real photographs, retakes raise accuracy. Our fit_photos does no better overall than retaking the
-      least confident photos under one good setting and averaging the two, and does worse on ETH-80.
+      The RecourseNet paper says that a classifier gains by asking for a second photo under conditions that it chooses.
+      On two sets of real photographs that the paper does not use, our own method, fit_photos, gained
+      {mean real.retakes_help/kth_tips2} points of accuracy on KTH-TIPS2-b and {mean real.retakes_help/eth80} on ETH-80
+      by retaking 30% of the photos. A baseline that always asks for the same conditions did as well on average, and slightly
+      better on ETH-80. So retakes help, but we could not show that choosing the conditions for each photo does, even
+      though we designed fit_photos on these data sets.
     rests_on:
       real.retakes_help: {kth_tips2: holds, eth80: holds}
       real.beats_fused_constant: {kth_tips2: inconclusive, eth80: fails}
+      real.leads_by_a_point: {both_all: inconclusive}
 sections:
-  can-the-gain-be-believed: [real.gain_*]
-  against-recoursenet: [real.*recoursenet*]
-  on-real-photographs: [real.*]
+  is-the-predicted-gain-accurate: [real.gain_*]
+  does-recoursenet-do-better: [real.*recoursenet*]
+  how-many-errors-do-retakes-remove: [real.removes_*, real.beats_best_baseline]
+  do-retakes-raise-accuracy: [real.*]

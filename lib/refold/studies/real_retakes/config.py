@@ -54,7 +54,10 @@ class SpeedConfig(Config):
 
 
 def labelled(config: RetakesConfig, metrics: Metrics) -> Labelled:
-    """`curve` has a position for each share, and `before` and `after` one for each object."""
+    """Yield each method's metrics, labelled with its name.
+
+    `curve` has a value for each share of retakes. `before` and `after` have one for each object.
+    """
     yield from (({"method": method}, found) for method, found in metrics["methods"].items())
     yield {"method": "model"}, {"retakes_help": metrics["retakes_help"]}
 

@@ -93,7 +93,7 @@ def _with_some_settings(photos: pd.DataFrame, count: int | None, seed: int) -> p
 
 
 def _folds(photos: pd.DataFrame, n_folds: int, seed: int) -> pd.Series:
-    """Each photo's fold. A class's objects are spread evenly over the folds."""
+    """Return each photo's cross-validation fold. A class's objects are spread evenly over them."""
     objects = photos.drop_duplicates("object").sample(frac=1, random_state=seed)
     in_turn = objects.sort_values("label", kind="stable")["object"]
     return photos["object"].map({name: k % n_folds for k, name in enumerate(in_turn)})
@@ -106,8 +106,10 @@ def _stream(photos: pd.DataFrame, progress: bool = False) -> PhotoStream:
 def _features(
     backbone: Backbone, photos: pd.DataFrame, config: RetakesConfig, context: Context
 ) -> tuple[Tensor, Cache]:
-    """The photos' features, and a `cache` for `fit_photos` that is kept on disk between trials.
-    Each device has its own file, and the keys in it cover the weights and the photos."""
+    """Return the photos' features, and a `cache` for `fit_photos` that trials share on disk.
+
+    Each device has its own file, whose keys depend on the network's weights and on the photos.
+    """
     cache: Cache = {}
     stream = _stream(photos, context.show_progress)
     if context.cache_dir is None or not config.pretrained:
@@ -136,7 +138,7 @@ def _recoursenet(
     seed: int,
     context: Context,
 ) -> pd.DataFrame:
-    """The paper's method, with a linear classifier on the same frozen features."""
+    """Train RecourseNet on the frozen features, and return its accuracy on each test object."""
     seen, unseen = (features[part.index.tolist()] for part in (train, test))
     centre = seen.mean(dim=0)
     scale = (seen - centre).std()
@@ -164,8 +166,10 @@ def _recoursenet(
 
 
 def _replaced(advice: list[recourse.Advice], test: pd.DataFrame) -> pd.DataFrame:
-    """Each object's accuracy at each share. As in the paper, photos are retaken in order of gain,
-    and the new answer replaces the old."""
+    """Return each object's accuracy at each share of retakes, when the advice is followed.
+
+    As in the paper, photos are retaken in order of gain, and the new answer replaces the old.
+    """
     right = test["label"].to_numpy() == [one.prediction for one in advice]
     right_under = dict(zip(zip(test["object"], test["setting"], strict=True), right, strict=True))
     asked = zip(test["object"], (one.setting for one in advice), strict=True)

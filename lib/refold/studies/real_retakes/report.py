@@ -19,12 +19,12 @@ _ERRORS_TO_REMOVE = {"kth_tips2": 30, "eth80": 65}  # percent
 # Each method's name, colour and dashes.
 _METHODS = {
     "none": ("no retake", style.GREY, ":"),
-    "random_replace": ("random setting, replacing", style.ORANGE, "--"),
-    "constant_replace": ("constant setting, replacing", style.ORANGE, "-"),
-    "random_fuse": ("random setting, fused", style.GREEN, "--"),
-    "constant_fuse": ("constant setting, fused", style.GREEN, "-"),
-    "random_add": ("random setting, added", style.PINK, "--"),
-    "constant_add": ("constant setting, added", style.PINK, "-"),
+    "random_replace": ("random setting, second photo alone", style.ORANGE, "--"),
+    "constant_replace": ("fixed setting, second photo alone", style.ORANGE, "-"),
+    "random_fuse": ("random setting, probabilities averaged", style.GREEN, "--"),
+    "constant_fuse": ("fixed setting, probabilities averaged", style.GREEN, "-"),
+    "random_add": ("random setting, logits added", style.PINK, "--"),
+    "constant_add": ("fixed setting, logits added", style.PINK, "-"),
     "model": ("fit_photos", style.RED, "-"),
     "oracle": ("oracle", style.BLACK, "-."),
 }
@@ -54,31 +54,37 @@ class SetUp:
 
     @property
     def deltas(self) -> list[str]:
-        """The variants of RecourseNet that were run."""
+        """Return the variants of RecourseNet that were run."""
         return [method for method in _DELTAS if (self.rows["method"] == method).any()]
 
     def measured(self, method: str, metric: str = "after") -> np.ndarray:
         return values(self.rows, metric, method=method)
 
     def rise(self, method: str) -> np.ndarray:
+        """Return the method's accuracy with retakes minus its accuracy without them."""
         return self.measured(method) - self.measured(method, "before")
 
     def leads(self, method: str) -> np.ndarray:
+        """Return the accuracy of `fit_photos` minus the method's, with retakes."""
         theirs = self.measured(method)  # RecourseNet has only the first seeds
         return self.measured("model")[: len(theirs)] - theirs
 
     def lead_over(self, method: str) -> Interval:
         return interval_over_objects(self.leads(method))
 
+    def lead_over_toughest_baseline(self) -> Interval:
+        """Return the lead of `fit_photos` whose interval reaches lowest, of the six baselines."""
+        return min(map(self.lead_over, _BASELINES), key=lambda lead: lead.low)
+
     def errors_removed(self) -> Interval:
-        """A ratio of two means. Its interval is that of its linear approximation."""
+        """Return the share of errors that retakes remove, with a linearised interval."""
         rise, errors = self.rise("model"), 1 - self.measured("none")
         error_rate = errors.mean() or 1.0
         ratio = rise.mean() / error_rate
         return interval_over_objects(ratio + (rise - ratio * errors) / error_rate)
 
     def overstatement(self) -> Interval:
-        """The gain less the real change, on the scale of one retaken photo."""
+        """Return the predicted gain minus the real one, for each photo that is retaken."""
         return interval_over_objects(-self.leads("promised") / SHARE)
 
 
@@ -99,7 +105,7 @@ def _with_all_settings(frame: pd.DataFrame) -> list[SetUp]:
 
 
 def _pooled(frame: pd.DataFrame, method: str) -> dict[str, Interval]:
-    """By the number of settings, the mean of the data sets' leads, if there are several."""
+    """Return the lead over `method`, averaged over the data sets, by the number of settings."""
     groups: dict[str, list[np.ndarray]] = {}
     for data in set_ups(frame):
         groups.setdefault(str(data.n_settings or "all"), []).append(data.leads(method))
@@ -113,32 +119,24 @@ def _pooled(frame: pd.DataFrame, method: str) -> dict[str, Interval]:
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
-    found = [
-        Measurement("real.leads_by_a_point", f"both_{count}", f"both, {count} settings", lead)
-        for count, lead in _pooled(frame, "constant_fuse").items()
-    ]
-    for data in set_ups(frame):
+    """Return each claim's measurement on each data set, with all of its settings."""
+    found = []
+    if lead := _pooled(frame, "constant_fuse").get("all"):
+        found.append(Measurement("real.leads_by_a_point", "both_all", "both data sets", lead))
+    for data in _with_all_settings(frame):
         tests = {
             "retakes_help": data.lead_over("none"),
             "beats_fused_constant": data.lead_over("constant_fuse"),
+            "beats_best_baseline": data.lead_over_toughest_baseline(),
+            "gain_not_overstated": data.overstatement(),
+            "gain_not_understated": data.overstatement(),
         }
-        if not data.n_settings:
-            tests["beats_best_baseline"] = min(map(data.lead_over, _BASELINES), key=lambda x: x.low)
-            tests["gain_not_overstated"] = tests["gain_not_understated"] = data.overstatement()
         if percent := _ERRORS_TO_REMOVE.get(data.data_id):
             tests[f"removes_{percent}_percent_of_errors"] = data.errors_removed()
+        if "recoursenet" in data.deltas:
+            tests["beats_recoursenet"] = data.lead_over("recoursenet")
+            tests["recoursenet_helps"] = interval_over_objects(data.rise("recoursenet"))
         found += [Measurement(f"real.{c}", data.data_id, data.title, x) for c, x in tests.items()]
-        for method in data.deltas:
-            row = (
-                data.data_id + method.removeprefix("recoursenet"),
-                f"{data.title}, {_DELTAS[method]}",
-            )
-            found += [
-                Measurement("real.beats_recoursenet", *row, data.lead_over(method)),
-                Measurement(
-                    "real.recoursenet_helps", *row, interval_over_objects(data.rise(method))
-                ),
-            ]
     return found
 
 
@@ -146,10 +144,14 @@ def scale(frame: pd.DataFrame) -> str:
     shown = _with_all_settings(frame)
     sizes = [f"the {data.measured('none').shape[1]} objects of {data.title}" for data in shown]
     network, size, folds = (setting(frame, name) for name in ("network", "image_size", "folds"))
-    return f"Tested on {listed(sizes)}, in {folds} folds, with a frozen `{network}` at {size} px."
+    return (
+        f"Tested on {listed(sizes)}, by {folds}-fold cross-validation over the objects. "
+        f"Every method uses the frozen network `{network}`, on images of {size} pixels."
+    )
 
 
 def curves_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw each method's accuracy against the share of the photos that it retakes."""
     shown = _with_all_settings(frame)
     numbers = pd.DataFrame(
         {"data": data.title, "method": method, "share": share, "accuracy": 100 * accuracy}
@@ -157,7 +159,7 @@ def curves_figure(frame: pd.DataFrame) -> style.Picture:
         for method in _METHODS
         for share, accuracy in zip(SHARES, data.measured(method, "curve").mean(axis=0), strict=True)
     )
-    picture, axes = style.figure(1, len(shown), 4.0, numbers, pd.concat([d.rows for d in shown]))
+    picture, axes = style.figure(1, len(shown), 4.4, numbers, pd.concat([d.rows for d in shown]))
     for ax, (title, of_data) in zip(axes, numbers.groupby("data", sort=False), strict=True):
         for method, rows in of_data.groupby("method", sort=False):
             name, colour, dashes = _METHODS[str(method)]
@@ -167,30 +169,32 @@ def curves_figure(frame: pd.DataFrame) -> style.Picture:
             )
         ax.axvline(100 * SHARE, color=style.GREY, lw=0.5)
         ax.set(title=title, xlabel="photos retaken (%)", ylabel="accuracy (%)")
-    picture.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=3)
+    picture.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return picture
 
 
 def leads_table(frame: pd.DataFrame) -> Text:
-    rivals = {"none": "Over no retake", "constant_fuse": "Over the fused constant setting"}
+    """Return the lead of `fit_photos` over no retake and over the fixed-setting baseline."""
+    rivals = {"none": "Over no retake", "constant_fuse": "Over the fixed-setting baseline"}
     rows = {d.title: {m: d.lead_over(m) for m in rivals} for d in set_ups(frame)}
     for method in rivals:
         for count, lead in _pooled(frame, method).items():
-            rows.setdefault(f"Both, {count} settings", {})[method] = lead
+            rows.setdefault(f"Both data sets, {count} settings", {})[method] = lead
     numbers = pd.DataFrame(
-        {"Lead (points)": title} | {rivals[m]: lead.as_points() for m, lead in leads.items()}
+        {"Lead of fit_photos (points)": title}
+        | {rivals[m]: x.as_points() for m, x in leads.items()}
         for title, leads in rows.items()
     )
     return table(numbers, frame, default=decimals(1))
 
 
 def steps_figure(frame: pd.DataFrame) -> style.Picture:
-    """What each part of the rule adds to the one before it."""
+    """Draw the change in accuracy that each part of the rule of `fit_photos` makes."""
     steps = {
-        "keep the first\nphoto too": ("constant_fuse", "constant_replace"),
-        "add logits, and\nretake by margin": ("random_add", "random_fuse"),
-        "a good setting,\nnot a random one": ("constant_add", "random_add"),
-        "and one unlike\nthe first": ("model", "constant_add"),
+        "1. average both\nphotos": ("constant_fuse", "constant_replace"),
+        "2. add logits, and\nretake by margin": ("random_add", "random_fuse"),
+        "3. ask for a good\nsetting": ("constant_add", "random_add"),
+        "4. and one unlike\nthe first": ("model", "constant_add"),
     }
     numbers = pd.DataFrame(
         {"step": step, "data": data.title}
@@ -210,21 +214,37 @@ def steps_figure(frame: pd.DataFrame) -> style.Picture:
 
 
 def accuracy_table(frame: pd.DataFrame) -> Text:
+    """Return every method's accuracy with retakes, in every set-up."""
     numbers = pd.DataFrame(
         {"Accuracy (%)": data.title}
         | {name: 100 * data.measured(method).mean() for method, (name, _, _) in _METHODS.items()}
-        | {"errors removed (%)": data.errors_removed().as_points()}
         for data in set_ups(frame)
     )
     return table(numbers, frame, default=decimals(1), transposed=True)
 
 
+def errors_table(frame: pd.DataFrame) -> Text:
+    """Return the share of errors that `fit_photos` removes, and its least lead over a baseline."""
+    numbers = pd.DataFrame(
+        {
+            "Data": data.title,
+            "Errors removed (%)": data.errors_removed().as_points(),
+            "Lead over the toughest baseline (points)": (
+                data.lead_over_toughest_baseline().as_points()
+            ),
+        }
+        for data in _with_all_settings(frame)
+    )
+    return table(numbers, frame, default=decimals(1))
+
+
 def recoursenet_table(frame: pd.DataFrame) -> Text:
+    """Return RecourseNet's gain from retakes, and the lead of `fit_photos` over it."""
     numbers = pd.DataFrame(
         {
             "RecourseNet": f"{data.title}, {_DELTAS[method]}",
-            "No retake (%)": 100 * data.measured(method, "before").mean(),
-            "Its rise (points)": interval_over_objects(data.rise(method)).as_points(),
+            "Its accuracy without retakes (%)": 100 * data.measured(method, "before").mean(),
+            "Its gain from retakes (points)": interval_over_objects(data.rise(method)).as_points(),
             "Lead of fit_photos (points)": data.lead_over(method).as_points(),
         }
         for data in set_ups(frame)
@@ -234,17 +254,18 @@ def recoursenet_table(frame: pd.DataFrame) -> Text:
 
 
 def gain_table(frame: pd.DataFrame) -> Text:
+    """Return the gain that `fit_photos` predicts beside the real one, on the retaken photos."""
     numbers = pd.DataFrame(
         {
             "Data": data.title,
-            "Fits that ask (%)": 100 * data.measured("model", "retakes_help").mean(),
-            "Mean gain": 100 * data.rise("promised").mean() / SHARE,
-            "Real change": 100 * data.rise("model").mean() / SHARE,
-            "Gain less change": data.overstatement().as_points(),
+            "Models that ask for retakes (%)": 100 * data.measured("model", "retakes_help").mean(),
+            "Predicted gain (points)": 100 * data.rise("promised").mean() / SHARE,
+            "Real gain (points)": 100 * data.rise("model").mean() / SHARE,
+            "Predicted minus real": data.overstatement().as_points(),
         }
         for data in set_ups(frame)
     )
-    return table(numbers, frame, {"Fits that ask (%)": decimals(0)}, decimals(1))
+    return table(numbers, frame, {"Models that ask for retakes (%)": decimals(0)}, decimals(1))
 
 
 def benchmarks(frame: pd.DataFrame) -> list[Judged]:

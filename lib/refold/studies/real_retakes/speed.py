@@ -35,7 +35,10 @@ def _written(photos: pd.DataFrame, folder: Path) -> pd.DataFrame:
 
 
 def _seconds(config: SpeedConfig, photos: pd.DataFrame) -> Metrics:
-    """The bare backbone also opens and resizes its photos, and is also built inside the timing."""
+    """Return the CPU seconds of each of our calls, and of the bare network on the same photos.
+
+    The bare network's time includes building it, and opening and resizing the photos.
+    """
     seconds: dict[str, float] = {}
 
     def timed(name: str, work: Callable, *arguments: object, **options: object) -> Any:
@@ -62,7 +65,7 @@ def _seconds(config: SpeedConfig, photos: pd.DataFrame) -> Metrics:
 
 
 def _bare(config: SpeedConfig) -> Callable[[Sequence[Path]], None]:
-    """The network as timm's own documentation runs it."""
+    """Return a function that runs the network on photo files, as timm's documentation does."""
     import timm
 
     network = timm.create_model(config.network, num_classes=0).eval()

@@ -9,10 +9,13 @@
 # %% [markdown]
 # # Active learning
 #
-# A classifier may ask for one more batch of labelled images after each epoch. Which classes should
-# it ask for? The paper {cite:p}`poli2023` folds the classes of CIFAR-100 {cite:p}`krizhevsky2009`
-# into sets, and samples the set on which its models do worst. It reports that this doubles the
-# accuracy of sampling at random, from 17.6% to 35.7%.
+# An image classifier learns the 100 classes of CIFAR-100 {cite:p}`krizhevsky2009`, and labels are scarce. It starts with 128 labelled
+# images, and may *acquire* 128 more after each epoch. From which classes should it ask for them?
+#
+# The ORIGAMI paper {cite:p}`poli2023` trains three models together, and measures each model's loss on each class. It then
+# {term}`folds <fold>` the classes, which means that it merges classes of similar difficulty into a few {term}`sets <set>`. The next
+# 128 images are drawn at random from the hardest set. The paper reports that this doubles the accuracy of acquiring random
+# images, from 17.6% to 35.7%.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -39,21 +42,154 @@ from refold.studies.active_learning.report import costs, figures, tables
 
 page = Page.open(STUDY, globals())
 results = page.frame
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.labels_figure(results),
+    "What ORIGAMI asked for in one of our runs. Each bar is a class. A class is hard if its test accuracy is low after random acquisition.",
+    alt="The number of images of each class that ORIGAMI acquired, from the hardest class to the easiest",
+)
+
+# %% [markdown]
+# To ask for images of a class, one must know their labels already. So the method suits a person who can go and collect examples of a chosen
+# class. It cannot choose among unlabelled images, as most active learning does.
+#
+# ## Findings
+
+# %% tags=["remove-input"]
 page.opening()
+
+# %% [markdown]
+# ## Table 5.2
+
+# %% tags=["remove-input"]
+page.answer("""
+The paper's table did not reproduce with our small models. In the paper ORIGAMI is the most accurate strategy, and random
+acquisition the least. In our runs random acquisition is the most accurate over all classes.
+""")
+
+# %% [markdown]
+# Three vision transformers (ViTs) train from scratch as an ensemble, with their logits summed. The paper has three baselines.
+# *Random* acquires from all classes alike. *Worst-1* acquires from the one class with the lowest accuracy, and *worst-3* from the three
+# lowest. We measure those accuracies on a validation set. Within a seed, all strategies start from the same images and weights, and
+# get the same number of labels and training steps.
+#
+# The table gives test accuracy after the last epoch. "Worst 20%" is the mean over the fifth of the classes on which that run does
+# worst. Brackets give 95% confidence intervals over the random seeds.
+
+# %% tags=["remove-input"]
+page.text(tables.table_5_2(results))
+
+# %% [markdown]
+# Our ViTs are far smaller than the paper's, so we tried two more set-ups. One leaves out our data augmentation, since the paper mentions
+# none. It is {term}`post hoc`: we added it after seeing the table above. The other uses a more accurate model: three small
+# classifiers, or *heads*, on the frozen features of a ResNet-18 that was pretrained on ImageNet. The next table gives ORIGAMI's
+# accuracy minus each baseline's, in percentage points.
+
+# %% tags=["remove-input"]
+page.text(tables.gains_table(page.chapter.verdicts, results))
 
 # %% tags=["remove-input"]
 page.figure(
     figures.learning_figure(results),
-    "The paper's final accuracies, and ours as the labels arrive, with 95% intervals over seeds. Worst-1 and worst-3 ask for the one or three classes that are classified worst.",
+    "On the left are the paper's final accuracies. The other panels show ours as the labels arrive, with 95% intervals over seeds.",
     alt="The paper's four accuracies as bars, beside learning curves of the same four strategies",
 )
 
 # %% [markdown]
-# ## The method
+# ## Why does ORIGAMI lose to random acquisition?
+
+# %% tags=["remove-input"]
+page.answer("""
+It moves labels from the easy classes to the hard ones, and the easy classes lose more accuracy than the hard ones gain.
+""")
+
+# %% [markdown]
+# The table splits the classes into a hard half and an easy half, and compares each strategy with random acquisition on each half.
+# To avoid a selection bias, the split comes from the random runs of the other seeds.
+
+# %% tags=["remove-input"]
+page.text(tables.trade_table(results))
+
+# %% [markdown]
+# The paper's table shows no such trade-off. Its numbers imply that accuracy on the *best* half of the classes rises from 28.7% with random
+# acquisition to 52.0% with ORIGAMI. So in the paper the easy classes gain the most, although ORIGAMI favours the hard ones.
 #
-# To *acquire* is to ask for a batch. Here is one acquisition, in a small case. Three models learn from
-# a hundred digits. Each counts as an action, and its loss on a class is its mean cross-entropy on
-# held-out images.
+# ## What could give the paper's gain?
+
+# %% tags=["remove-input"]
+page.answer("""
+We found nothing that gives ORIGAMI's gain of {paper active_learning.beats_random/vits} points. Only more labels gave a large gain at all.
+""")
+
+# %% [markdown]
+# We tested three explanations. Each run takes the paper's number of training steps.
+#
+# 1. **A better mix of classes.** A strategy that chooses classes decides how many labels each class gets, so we searched for the best
+#    counts directly. With a linear classifier that is quick to fit, we tried mixes that favour the hard classes or the easy ones. From the best of
+#    these we moved labels between classes thousands of times, and kept each move that did not lower validation accuracy. We then trained the heads on the result.
+# 2. **More labels.** We gave one small ViT twice as many random labels, and then the whole *pool*, which is every training image outside the validation set.
+# 3. **Whole classes.** The paper says that worst-1 takes 128 images in each epoch. Had it taken *all* the images of the worst class, it
+#    would have labelled the whole pool in its 100 epochs.
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.gains_figure(results),
+    "Gains in accuracy, with 95% intervals. On the left, the gain is over an even mix of classes. On the right, it is over random acquisition with the paper's number of labels.",
+    alt="Gain in accuracy against the mix of classes and against the number of labels, under the paper's gains",
+)
+
+# %% tags=["remove-input"]
+page.answer("""
+On the test set, no mix did much better than an even one, which is about what random acquisition gives. Twice the labels gained
+{interval active_learning.more_labels_give_the_gain/twice} points, and the whole pool
+{interval active_learning.more_labels_give_the_gain/whole_pool}. That is not the most that labels can give: with no extra training
+steps, the model underfits the larger training set.
+
+With whole classes, worst-1 gained {interval active_learning.whole_classes_give_the_gain/budgets} points. That is close to
+the 12.7 that the paper reports for worst-1, but the interval cannot tell whether it reaches it. The gain comes from the extra labels, since
+as many random labels gained {size active_learning.whole_classes_beat_as_many_labels/budgets} points more.
+""")
+
+# %% tags=["remove-input"]
+page.text(tables.budgets_table(results))
+
+# %% [markdown]
+# Is our ViT simply too small to reach the paper's accuracy? As a post hoc check with one seed, we gave one of them the whole pool over
+# the course of its training, with augmentation, and let each epoch train on all the images labelled so far.
+
+# %% tags=["remove-input"]
+page.text(tables.full_training_sentence(results))
+
+# %% [markdown]
+# **One explanation remains untested.** Suppose that each strategy took every image of its chosen classes, and that each epoch trained on
+# all the labelled images. With ten sets, ORIGAMI would label the whole pool in about 10 epochs, worst-3 in 34 and worst-1 in 100, while random acquisition
+# would label only a quarter of it. That could give the paper's order of the strategies with no wiser choice of images. We have not run this experiment.
+#
+# None of this says what happened in the authors' runs, whose code we could not find. The paper states that all strategies get the same number of
+# labels, and a model of its size may behave differently from ours.
+#
+# ## Does ORIGAMI help when some classes are rare?
+
+# %% tags=["remove-input"]
+page.answer("""
+Yes. It raises accuracy on the rare classes by {interval active_learning.finds_rare_classes/rare} points over random acquisition,
+so our implementation does find the classes that need labels. But the three simpler strategies that choose classes all raise it more.
+""")
+
+# %% [markdown]
+# CIFAR-100's classes are equally common, so random acquisition already spreads the labels evenly. As a positive control, we make a fifth of the
+# classes rare, by removing nine tenths of their images from the pool. The validation and test sets stay balanced, and the models are the heads.
+# *Class-balanced random* is one more baseline, which acquires from the classes that have the fewest labels so far.
+
+# %% tags=["remove-input"]
+page.text(tables.rare_table(results))
+
+# %% [markdown]
+# ## A small example
+#
+# Here is one acquisition, on handwritten digits. Three models learn from a hundred images. ORIGAMI needs a {term}`loss matrix`, which here has a row for
+# each model and a column for each class. Each entry is that model's mean cross-entropy on validation images of that class.
 
 # %%
 import numpy as np
@@ -71,15 +207,15 @@ for k in range(3):
 print(loss.round(1))
 
 # %% [markdown]
-# Folding gathers the classes that are about equally hard.
+# A class's difficulty is its loss under the model that does best on it. The paper calls this its *H-entropy*. ORIGAMI chooses each merge by
+# a formula, its {term}`objective`. The *vertex* objective merges the classes whose difficulties are closest.
 
 # %%
 sets = refold.fold(loss, "vertex", n_sets=3).sets()
 print(sets)
 
 # %% [markdown]
-# A class's *H-entropy* is its loss under the model that does best on it. The next batch is drawn from
-# the set whose mean H-entropy is highest.
+# The next batch is drawn from the set whose mean difficulty is highest. These are its labels.
 
 # %%
 hardest = max(sets, key=lambda classes: loss[:, classes].min(axis=0).mean())
@@ -88,92 +224,24 @@ batch = np.random.default_rng(0).choice(pool, 16, replace=False)
 print(y[batch])
 
 # %% [markdown]
-# This needs the labels, which a real unlabelled pool lacks. It suits a case where one can go and
-# collect examples of a chosen class.
+# ## The paper's model
 #
-# ## Table 5.2
+# The `paper` {term}`profile` trains three full-size ViT-B/16 models on images of 224 pixels, with no augmentation. That needs a GPU.
+# You can add runs from Colab: [Run Table 5.2 on a GPU](../book/guide/gpu.md#on-colab). That route has been
+# rehearsed only on a CPU.
 #
-# Three vision transformers (ViTs) train together from scratch, with their logits summed. They start
-# from one random batch, and acquire another before each later epoch. The paper's baselines are random
-# acquisition, and *worst-1* and *worst-3*, which ask for the one or three classes that are classified
-# worst. Within a seed, all share their first batch and initial weights, and get as many labels and steps.
-#
-# Our ViTs are far smaller than the paper's, and learn little from so few images. So we also run the loop
-# on a stronger learner: three small *heads* on the frozen features of a ResNet-18 that was pretrained on
-# ImageNet.
-#
-# The table gives our ViTs' test accuracy after the last epoch. As in the paper, each run's worst classes
-# are those on which its own test accuracy is lowest.
+# Runs that readers send appear here, with the name of their GPU. They are measurements, and decide no claim.
+# A strategy with more than one seed has a 95% interval.
 
 # %% tags=["remove-input"]
-page.text(tables.table_5_2(results))
+paper_page, paper_results = page.under_profile("paper")
+stored = paper_page.chapter.results.values()
+paper_page.text(tables.full_size_table(paper_results, stored))
 
 # %% [markdown]
-# ORIGAMI does what it sets out to do: it moves labels to the hard classes, and they improve. But those
-# labels are taken from the easy classes, and in the recorded runs these lose more. Here each half of the
-# classes is compared with random acquisition, whose other seeds say which classes are hard.
-
-# %% tags=["remove-input"]
-page.text(tables.trade_table(results))
-
-# %% [markdown]
-# The paper's table shows no such trade. Twice its mean, less its mean on the worst half, is its accuracy
-# on the *best* half: 28.7% under random acquisition, and 52.0% under ORIGAMI. So the classes that ORIGAMI
-# passes over would gain the most.
+# ## Further results
 #
-# ## What would 18 points take?
-#
-# We followed three leads.
-#
-# **A better mix of classes.** At a fixed budget, a rule over classes decides how many labels each class
-# gets, and when. We searched for the best counts directly, with a linear head that is quick to fit. We
-# tilted the mix toward the hard classes and toward the easy ones. From the best tilt, we then moved labels
-# between classes thousands of times, and kept each move that did not lower the accuracy on held-out images.
-#
-# **More labels.** We gave one small ViT twice the labels, and then the whole pool, at random. It has no
-# augmentation, as in the paper, and always takes the paper's number of steps.
-#
-# **Whole classes.** The paper's worst-1 takes 128 images an epoch. Had it taken *all* the images of its
-# class, 100 epochs would have given it the whole pool. We ran that reading too.
-
-# %% tags=["remove-input"]
-page.figure(
-    figures.gains_figure(results),
-    "Gains in test accuracy, with 95% intervals: on the left over an even mix, and on the right over random acquisition at the paper's budget.",
-    alt="Gain in accuracy against the mix of classes and against the number of labels, under the paper's gains",
-)
-
-# %% [markdown]
-# In the recorded runs, no mix did much better than an even one, which random acquisition nearly gives.
-# More labels do help. Taking whole classes is enough to give worst-1 its gain in the paper, though as many
-# random labels gain a little more. ORIGAMI's gain is more than even the whole pool gives our model.
-
-# %% tags=["remove-input"]
-page.text(tables.worth_table(results))
-
-# %% [markdown]
-# The last column follows a straight line through our three budgets, and extrapolates where it passes the
-# whole pool. None of this says what happened in the authors' runs, whose code we could not find. The paper
-# states equal budgets, and a model of its size may respond to acquisition as ours do not.
-
-# %% tags=["remove-input"]
-page.folded("Accuracy under each lead", tables.budgets_table(results))
-
-# %% [markdown]
-# ## A case that ORIGAMI must win
-#
-# CIFAR-100's classes are equally common, so random acquisition already spreads the labels evenly. To rule
-# out a bug of our own, we make a fifth of the classes rare: each keeps a tenth of its pool. The held-out
-# and test images stay balanced. *Class-balanced random* needs no model, and keeps the classes' counts level.
-
-# %% tags=["remove-input"]
-page.text(tables.rare_table(results))
-
-# %% [markdown]
-# ## Controls
-#
-# The paper mentions no augmentation, and a model that overfits might gain more from a choice of classes.
-# We added that set-up after seeing our Table 5.2.
+# The first table gives the accuracies of the ViTs without augmentation.
 
 # %% tags=["remove-input"]
 page.folded(
@@ -182,14 +250,23 @@ page.folded(
 )
 
 # %% [markdown]
-# The heads are cheap enough for more strategies, and for changing each choice that the paper leaves open.
-# Entropy, margin and BALD take the most uncertain of 5,000 random candidates, and **need no labels** to do so.
+# The heads are cheap enough to run three standard strategies of active learning too. Each takes the most uncertain of 5,000 random images, and
+# needs no labels to do so. *Entropy* measures uncertainty by the entropy of the prediction, *margin* by the gap between its two highest
+# probabilities, and *BALD* by the disagreement among the three models.
 
 # %% tags=["remove-input"]
 page.folded(
-    "The heads, with four more strategies",
+    "The heads, with more strategies",
     tables.strategies_table(results, "heads"),
 )
+
+# %% [markdown]
+# The paper does not state the number of sets, the [objective](objectives.ipynb), or the images on which each class's loss is measured. We varied each with the heads.
+
+# %% tags=["remove-input"]
+page.answer("""
+No choice made ORIGAMI more accurate than random acquisition.
+""")
 
 # %% tags=["remove-input"]
 page.folded(
@@ -198,23 +275,21 @@ page.folded(
 )
 
 # %% [markdown]
-# The `standard` ViT is the best on held-out images of three shapes of about equal cost, with and without
-# augmentation, under random acquisition. The optimiser is the paper's, and was not tuned.
+# We chose our small ViT from three architectures of about equal cost, each with and without augmentation. It had the best validation accuracy under
+# random acquisition. The optimiser is the paper's, and was not tuned.
 
 # %% tags=["remove-input"]
 page.folded("How the small ViT was chosen", tables.selection_table(results))
 
 # %% [markdown]
-# The loop is timed on its middle epoch, with ORIGAMI's acquisition and the augmentation, against as many
-# steps on one prepared batch. Test scoring and checkpoints are left out.
+# To measure the overhead of our training loop, we timed its middle epoch, with ORIGAMI's acquisition and the augmentation. The comparison is the same
+# number of *bare steps*, which train on one prepared batch. Neither time includes testing or checkpoints.
 
 # %% tags=["remove-input"]
 page.folded("Speed and memory", costs.costs_table(results, page.run.profile))
 
 # %% [markdown]
-# ## Verdicts
-#
-# A run that diverges stays in every table, with the accuracy of guessing.
+# The last table gives the {term}`verdict` on each claim of this page. A run that diverges would stay in every table, with the accuracy of guessing.
 
 # %% tags=["remove-input"]
 page.text(tables.failures_table(results))
@@ -223,39 +298,24 @@ page.text(tables.failures_table(results))
 page.verdict_table()
 
 # %% [markdown]
-# ## The paper's model
-#
-# The `paper` profile trains three ViT-B/16 on 224 px images with no augmentation, which needs a GPU.
-# You can add runs from Colab: [Run Table 5.2 on a GPU](../book/guide/gpu.md#on-colab). That route has been
-# rehearsed only on a CPU.
-#
-# The runs that have arrived show here, with the card's name. They are measurements without a verdict, and
-# a strategy with more than one seed has a 95% interval.
-
-# %% tags=["remove-input"]
-paper_page, paper_results = page.under_profile("paper")
-stored = paper_page.chapter.results.values()
-paper_page.text(tables.full_size_table(paper_results, stored))
-
-# %% [markdown]
 # ## How this differs from the paper
 #
-# | | The paper | The `standard` profile |
+# | | The paper | This book |
 # |---|---|---|
-# | Model | ViT-Base, "latent dimension 224", which we read as timm's `vit_base_patch16_224`; 224 is its image size | A far smaller ViT on 32 px images, with mean pooling |
-# | Augmentation | None stated | Chosen on held-out images |
+# | Model | ViT-Base with "latent dimension 224", which we read as timm's `vit_base_patch16_224`, where 224 is the image size | A far smaller ViT on images of 32 pixels, with mean pooling |
+# | Augmentation | None is stated | Random crops and flips, chosen on the validation set |
 # | Labels | "About 10k", though 100 batches of 128 are 12,800 | 12,800 |
 # | Sets and objective | Not stated | 10 sets, by the vertex objective |
-# | Where classes are measured | Not stated | On 20 held-out training images a class, or 50 for the heads. Their labels are not counted |
-# | When the chosen classes run out | Not stated | The next worst fill the batch |
-# | Pool | The training split | The same, less the held-out images and the few that the test split holds too |
-# | Seeds | Not stated | Eight, a count that we fixed before running the last five; ten for the heads; three for the side studies |
+# | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. We do not count their labels |
+# | When the chosen classes run out of images | Not stated | The next worst classes fill the batch |
+# | Images that may be acquired | The training split | The same, without the validation images and the few duplicates of test images |
+# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three without augmentation, and for the explanations of the paper's gain |
 #
 # ## Things to try
 #
-# 1. In the small case, fold to 10 sets. Which of the paper's baselines does ORIGAMI then resemble?
-# 2. [Run your own rule](../book/guide/own-rule.md) beside these.
-# 3. Change the number of sets or the objective, or give the larger budgets more steps too:
+# 1. In the small example, fold to 10 sets. Which of the paper's baselines does ORIGAMI then resemble?
+# 2. [Run your own acquisition rule](../book/guide/own-rule.md) beside these.
+# 3. Change the number of sets or the objective, or let the runs with more labels take more training steps too:
 #
 # ```bash
 # refold book active_learning --profile quick -p n_sets 5       # digits, no download

@@ -221,7 +221,7 @@ def test_the_chapter_shows_whichever_runs_of_the_papers_model_are_stored_without
     assert "| ORIGAMI | not run | – | 35.7 | – | 19.4 | – | 10.6 |" in text
     assert "share no seed yet" in arrives("origami", 2, 0.9, "A100")
     text = arrives("origami", 1, 0.1, failure="diverged in epoch 7")
-    assert "both have (1), ORIGAMI's accuracy less that of random acquisition is −10.0 " in text
+    assert "both have (1), ORIGAMI's accuracy minus that of random acquisition is −10.0 " in text
     assert "| ORIGAMI | 1, 2 | 30.0 [" in text and "**Run on A100:** ORIGAMI (seed 2)." in text
     assert "Seed 1 of ORIGAMI diverged in epoch 7." in text
     # The gains are -10 and 10 points, and Student's t with one degree of freedom is 12.706.

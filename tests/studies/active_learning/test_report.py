@@ -1,12 +1,11 @@
 """The chapter's tables and verdicts, on made-up results whose answers are known."""
 
 import numpy as np
-import pytest
 
 from refold.reporting.frames import tidy
 from refold.reporting.verdicts import judge
 from refold.studies.active_learning import STUDY
-from refold.studies.active_learning.report import evidence, tables
+from refold.studies.active_learning.report import evidence, figures, tables
 from refold.trials.identity import Identity
 from refold.trials.store import Result
 
@@ -17,14 +16,33 @@ def frame_of(part, metrics_of):
     return tidy({part: trials}, results)
 
 
-@pytest.mark.parametrize(("gain", "worth"), [(0.0905, "| 4.0"), (0, "| cannot be told")])
-def test_a_gain_of_two_doublings_is_worth_four_times_the_labels(gain, worth):
-    def metrics(config, seed):
-        doublings = {"paper": 0, "twice": 1, "whole_pool": 3}[config.budget]
-        return {"labels": [100 * 2**doublings], "class_accuracy": [seed / 10 + gain * doublings]}
+def test_each_gain_stands_beside_the_papers():
+    worst_class = {"random": 0.1, "worst_1": 0.2, "worst_3": 0.3, "origami": 0.6}
 
-    row = tables.worth_table(frame_of("budgets", metrics)).splitlines()[-1]
-    assert "ORIGAMI, 18.1 points" in row and worth in row
+    def metrics(config, seed):
+        return {"class_accuracy": [worst_class[config.strategy]] + [0.7] * 9}
+
+    frame = frame_of("vits", metrics)
+    (numbers,) = tables.gains_table(judge(evidence(frame), "quick", STUDY.name), frame).numbers
+    assert np.allclose(numbers["The paper"], [18.1, 5.4, 5.3, 12.9, 7.8])
+    assert np.allclose([gain.mean for gain in numbers["Our small ViTs"]], [5, 4, 3, 10, 25])
+
+
+def test_the_labels_are_drawn_from_the_hardest_class_to_the_easiest():
+    def metrics(config, seed):
+        return {"class_accuracy": [0.5, 0.9, 0.1], "acquired": [[1, 0, 2], [2, 1, 4 + seed]]}
+
+    numbers = figures.labels_figure(frame_of("vits", metrics)).numbers
+    assert numbers.to_numpy().tolist() == [["2", 6], ["0", 3], ["1", 1]]
+
+
+def test_the_fully_trained_vit_is_one_run_that_decides_no_claim():
+    frame = frame_of(
+        "full_training", lambda *_: {"labels": [9, 1200], "class_accuracy": [0.2, 0.5]}
+    )
+    assert "35.0% with 1,200 labels" in tables.full_training_sentence(frame)
+    assert frame["trial"].nunique() == 1 and evidence(frame) == []
+    assert not STUDY.plan("paper").get("full_training")
 
 
 def test_the_trade_between_hard_and_easy_classes():

@@ -80,6 +80,7 @@ class Parameters(Config):
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
+    """Return the trials of a profile by part, with the reader's parameters applied."""
     scale = replace(_SCALES[profile], **given(vit_seeds=chosen.seeds, head_seeds=chosen.seeds))
     vits = replace(
         scale.vits,
@@ -94,7 +95,10 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     folding = given(n_sets=chosen.n_sets, objective=chosen.objective)
 
     def acquiring(base: _Config, strategy: Strategy | OwnCode, **changes: Any) -> _Config:
-        """Only ORIGAMI takes the folding settings, so changing them reruns no other strategy."""
+        """Return `base` with that strategy and those changes.
+
+        Only ORIGAMI takes the folding settings, so changing them reruns no other strategy.
+        """
         settings = folding if strategy == "origami" else {}
         return replace(base, strategy=strategy, **settings | changes)
 
@@ -117,6 +121,8 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     whole_pool = replace(twice, budget="whole_pool")
     budgets = [single, replace(whole_pool, strategy="worst_1"), whole_pool, twice]
     all_features = replace(heads, budget="whole_pool", full_passes=chosen.full_passes)
+    # This run asks whether the small ViT can reach the paper's accuracy at all.
+    in_full = replace(scale.vits, members=1, budget="whole_pool", full_passes=True)
     timed = _TINY_TIMED if profile == "quick" else ThroughputConfig(**vars(vits))
     return {
         "selection": over_seeds(VITS, candidates, 1),
@@ -125,6 +131,7 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
         ),
         "unaugmented": over_seeds(VITS, unaugmented, side_check_seeds),
         "budgets": over_seeds(VITS, budgets, side_check_seeds),
+        "full_training": over_seeds(VITS, [] if profile == "paper" else [in_full], 1),
         "best_mix": over_seeds(MIXES, [MixConfig(**vars(heads))], side_check_seeds),
         "every_label": over_seeds(HEADS, [all_features], side_check_seeds),
         "heads": with_heads([acquiring(heads, s) for s in (*get_args(Strategy), *own_rule)]),
@@ -145,8 +152,11 @@ def _is_headline(part: str, config: ProtocolConfig) -> bool:
 
 
 def _checks() -> list[Trial]:
-    """Every strategy, then the other options. A few steps leave rounding no time to change what
-    is acquired. The ViTs take only the paper's strategies, since their uncertainties nearly tie."""
+    """Return tiny trials that run every strategy and option, for `refold verify`.
+
+    They take so few steps that rounding cannot change what is acquired. The ViTs run only the
+    paper's strategies, since their uncertainties nearly tie.
+    """
     vits = replace(_TINY_VIT, epochs=4, augmentation="crop_and_flip")
     heads = replace(_TINY_HEADS, epochs=4)
     every_vit = [replace(vits, strategy=strategy) for strategy in get_args(PaperStrategy)]
@@ -161,8 +171,10 @@ def _checks() -> list[Trial]:
 
 
 def _benchmark() -> Plan:
-    """The paper's ViTs are timed only on a card with bfloat16. They acquire at random, because
-    the bare steps have no counterpart of the forward passes that ORIGAMI's rule asks for."""
+    """Return the trials that time the loop. The paper's ViTs need a card with bfloat16.
+
+    They acquire at random, because ORIGAMI adds forward passes that the bare steps lack.
+    """
     import torch  # reading results must not need it
 
     from refold.recourse.devices import chosen_device

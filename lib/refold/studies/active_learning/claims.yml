@@ -4,113 +4,120 @@ claims:
   # Accuracies are shares of the test images after the last epoch. Each model has its own worst classes.
   # A difference of under one percentage point is negligible.
   - id: active_learning.beats_random
-    picture: what-would-18-points-take
+    picture: why-does-origami-lose-to-random-acquisition
     headline: [vits, unaugmented]
     why: >-
-      The labels that it moves to hard classes cost the easy classes more than the hard ones gain. With
-      our small models, no mix of classes came near the paper's gain, and even labelling the whole pool
-      fell short of it.
+      The paper reports {paper active_learning.beats_random/vits} points more accuracy on CIFAR-100, and with much
+      smaller models we measure {size active_learning.beats_random/vits} points less. ORIGAMI moves labels from the easy
+      classes to the hard ones, and the easy classes lose more than the hard ones gain.
     whose: authors
     where: Table 5.2
-    statement: Acquiring labels by ORIGAMI beats acquiring them at random
-    test: Accuracy of ORIGAMI less that of random acquisition
+    statement: Choosing which images to label with ORIGAMI beats choosing them at random
+    test: Accuracy with ORIGAMI, minus accuracy with random images
     side: above
     negligible: 0.01
     reported: 0.181
   - id: active_learning.beats_worst_1
     whose: authors
     where: Table 5.2
-    statement: ORIGAMI acquisition beats worst-1
-    test: Accuracy of ORIGAMI less that of worst-1
+    statement: Choosing images with ORIGAMI beats taking them from the least accurate class (worst-1)
+    test: Accuracy with ORIGAMI, minus accuracy with worst-1
     side: above
     negligible: 0.01
     reported: 0.054
   - id: active_learning.beats_worst_3
     whose: authors
     where: Table 5.2
-    statement: ORIGAMI acquisition beats worst-3
-    test: Accuracy of ORIGAMI less that of worst-3
+    statement: Choosing images with ORIGAMI beats taking them from the three least accurate classes (worst-3)
+    test: Accuracy with ORIGAMI, minus accuracy with worst-3
     side: above
     negligible: 0.01
     reported: 0.053
   - id: active_learning.lifts_worst_50
     whose: authors
     where: Table 5.2
-    statement: ORIGAMI acquisition lifts the worst 50% of the classes
-    test: Accuracy on the worst half of the classes, ORIGAMI's less random's
+    statement: Choosing images with ORIGAMI raises accuracy on the worst 50% of the classes
+    test: Accuracy on each model's worst half of the classes, with ORIGAMI minus with random images
     side: above
     negligible: 0.01
     reported: 0.129
   - id: active_learning.lifts_worst_20
     headline: [vits, unaugmented]
     why: >-
-      The classes that it favours do improve, but classes that it passes over fall and take their place
-      among the worst.
+      On the 20 least accurate classes of CIFAR-100, the paper reports {paper active_learning.lifts_worst_20/vits} points
+      more accuracy than with random images. With much smaller models we measure a change of
+      {mean active_learning.lifts_worst_20/vits} points, and can rule out a gain of the paper's size.
     whose: authors
     where: Table 5.2
-    statement: ORIGAMI acquisition lifts the worst 20% of the classes
-    test: Accuracy on the worst fifth of the classes, ORIGAMI's less random's
+    statement: Choosing images with ORIGAMI raises accuracy on the worst 20% of the classes
+    test: Accuracy on each model's worst fifth of the classes, with ORIGAMI minus with random images
     side: above
     negligible: 0.01
     reported: 0.078
   - id: active_learning.finds_rare_classes
     whose: refold
-    statement: Where some classes are rare, ORIGAMI acquisition lifts them
-    test: Accuracy on the rare classes, ORIGAMI's less random's, when a fifth keep a tenth of their pool
+    statement: When some classes are rare, choosing images with ORIGAMI raises accuracy on them
+    test: Accuracy on the rare classes, with ORIGAMI minus with random images
     side: above
     negligible: 0.01
   - id: active_learning.best_on_rare_classes
     whose: refold
-    statement: It lifts rare classes more than its best rival does
-    test: Accuracy on the rare classes, ORIGAMI's less worst-1's
+    statement: ORIGAMI helps rare classes more than the best baseline, which takes images from the least accurate class (worst-1)
+    test: Accuracy on the rare classes, with ORIGAMI minus with worst-1
     side: above
     negligible: 0.01
     post_hoc: true
-  # What would the paper's gains take? Each test has three seeds, and the paper's number of steps.
+  # What could give the paper's gains? Each test has three seeds, and the paper's number of training steps.
   - id: active_learning.a_mix_gives_the_gain
     whose: refold
-    statement: The best mix of classes gives the paper's gain
-    test: Accuracy of the heads on the mix found on held-out images, less random's, against ORIGAMI's gain in the paper
+    statement: The best mix of classes that our search found gives the gain that the paper reports for ORIGAMI
+    test: Accuracy with that mix, minus accuracy with as many random images
     side: above
     threshold: 0.181
     no_effect: 0
   - id: active_learning.more_labels_give_the_gain
     whose: refold
-    statement: More labels give the paper's gain
-    test: Accuracy of random acquisition with more labels, less that at the paper's budget, against ORIGAMI's gain in the paper
+    statement: More labels, with no more training steps, give the gain that the paper reports for ORIGAMI
+    test: Accuracy with more random images, minus accuracy with the paper's number of them
     side: above
     threshold: 0.181
     no_effect: 0
   - id: active_learning.whole_classes_beat_random
     whose: refold
-    statement: Worst-1 beats random if it takes whole classes
-    test: Accuracy of worst-1 that takes a whole class an epoch, less random's at the paper's budget
+    statement: Labelling all of the least accurate class in each epoch beats labelling one random batch in each
+    test: Accuracy with whole classes, minus accuracy with the paper's number of random images
     side: above
     negligible: 0.01
   - id: active_learning.whole_classes_give_the_gain
     whose: refold
-    statement: Whole classes give worst-1 its gain in the paper
-    test: The same difference, against worst-1's gain in the paper
+    statement: Labelling all of the least accurate class in each epoch gains at least what the paper reports for one batch of it (worst-1)
+    test: Accuracy with whole classes, minus accuracy with the paper's number of random images
     side: above
     threshold: 0.127
     no_effect: 0
   - id: active_learning.whole_classes_beat_as_many_labels
     whose: refold
-    statement: Whole classes beat as many random labels
-    test: Accuracy of worst-1 that takes a whole class an epoch, less random's with as many labels
+    statement: Labelling all of the least accurate class in each epoch beats labelling as many random images
+    test: Accuracy with whole classes, minus accuracy with as many random images
     side: above
     negligible: 0.01
 findings:
   - text: >-
-      On CIFAR-100, with our small models, ORIGAMI acquisition was less accurate than random: easy classes
-      lost more than hard ones gained. It lifted rare classes, but least of four targeted rules.
-    in_brief: With our small models, active learning did worse than random.
+      The ORIGAMI paper groups the classes of CIFAR-100, and labels new images from the hardest group. It reports
+      {paper active_learning.beats_random/vits} points more accuracy than with random images. With much smaller vision
+      transformers we measure {size active_learning.beats_random/vits} points less, because the easy classes lose more
+      than the hard ones gain. So the result did not reproduce at our scale, and we have not run the paper's model.
     rests_on:
       active_learning.beats_random: {vits: fails, heads: fails}
-      active_learning.finds_rare_classes: {rare: holds}
-      active_learning.best_on_rare_classes: {rare: fails}
+  - text: >-
+      We could not explain the {paper active_learning.beats_random/vits} points of accuracy that the ORIGAMI paper gains on
+      CIFAR-100 by choosing which classes to label. A direct search for the best number of labels for each class found no
+      gain with a small model. Only more labels helped much: twice as many random ones gave a small vision transformer
+      {mean active_learning.more_labels_give_the_gain/twice} points, with no more training steps.
+    rests_on:
+      active_learning.more_labels_give_the_gain: {twice: fails}
+      active_learning.a_mix_gives_the_gain: {best_mix: fails}
 sections:
-  a-case-that-origami-must-win: [active_learning.*_rare_classes]
-  what-would-18-points-take: [active_learning.*_the_gain, active_learning.whole_classes_*]
-  controls: [active_learning.*/heads, active_learning.*/unaugmented]
+  does-origami-help-when-some-classes-are-rare: [active_learning.*_rare_classes]
+  what-could-give-the-papers-gain: [active_learning.*_the_gain, active_learning.whole_classes_*]
   table-52: [active_learning.*]

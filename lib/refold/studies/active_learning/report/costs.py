@@ -26,6 +26,7 @@ def benchmarks(frame: pd.DataFrame) -> list[Judged]:
 
 
 def costs_table(frame: pd.DataFrame, profile: str) -> Text:
+    """Return the loop's speed and a trial's peak memory, each beside its target."""
     timed = where(frame, part="throughput")
     rows = [_against_bare_steps(_LOOP, timed), *judged_memory(frame, MEMORY_LIMIT)]
     return judged_table(rows, timed, judged=profile == "standard")

@@ -1,4 +1,4 @@
-"""Accuracies, paired leads, and the measurements that decide the active-learning claims."""
+"""Accuracies, paired differences, and the measurements that decide the active-learning claims."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -43,11 +43,12 @@ Score = Callable[[pd.DataFrame], np.ndarray]  # from one trial a seed to one num
 
 
 def by_method(frame: pd.DataFrame, part: str) -> dict[str, pd.DataFrame]:
+    """Return the rows of one part of the plan, by acquisition strategy."""
     return {str(name): runs for name, runs in where(frame, part=part).groupby("method", sort=False)}
 
 
 def by_budget(frame: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
-    """The single ViT's runs: random acquisition at each budget, and worst-1 on whole classes."""
+    """Return one ViT's random runs by label budget, and its worst-1 runs on whole classes."""
     runs = by_method(frame, "budgets")
     random = runs["random"]
     return {name: where(random, budget=name) for name in get_args(Budget)}, runs["worst_1"]
@@ -58,23 +59,24 @@ def labels_used(runs: pd.DataFrame) -> int:
 
 
 def accuracy(runs: pd.DataFrame, share: float = 1.0) -> np.ndarray:
-    """Each run's mean accuracy on that share of the classes on which it does worst."""
+    """Return each run's mean accuracy on that share of the classes on which it does worst."""
     ranked = np.sort(values(runs, "class_accuracy"), axis=1)
     return ranked[:, : round(share * ranked.shape[1])].mean(axis=1)
 
 
 def rare_accuracy(runs: pd.DataFrame) -> np.ndarray:
+    """Return each run's mean accuracy on the classes that were made rare."""
     rare = values(runs, "rare").astype(int)  # each seed has its own
     return np.take_along_axis(values(runs, "class_accuracy"), rare, axis=1).mean(axis=1)
 
 
 def lead(runs: pd.DataFrame, baseline: pd.DataFrame, score: Score = accuracy) -> Interval:
-    """Paired by seed. The baseline may have more seeds."""
+    """Return the runs' score minus the baseline's, paired over the seeds that the runs have."""
     return interval(score(runs) - score(baseline[baseline["seed"].isin(runs["seed"])]))
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
-    """A comparison with a run that diverged or collapsed decides no claim."""
+    """Return each claim's measurements. A run that diverged or collapsed decides no claim."""
     data = DATASETS[setting(frame, "data")]
     return [
         Measurement(
@@ -92,7 +94,7 @@ def evidence(frame: pd.DataFrame) -> list[Measurement]:
 def _comparisons(
     frame: pd.DataFrame,
 ) -> Iterator[tuple[str, str, str, pd.DataFrame, pd.DataFrame, Score]]:
-    """The claim, the set-up's id and name, the runs, their baseline, and what is compared."""
+    """Yield each test's claim, set-up id and name, runs, baseline runs and score."""
     for part, model in MODELS.items():
         runs = by_method(frame, part)
         name = f"{model} (added post hoc)" if part == "unaugmented" else model
@@ -106,14 +108,14 @@ def _comparisons(
             yield claim, "rare", name, runs["origami"], runs[rival], rare_accuracy
     for claim, part, name in (
         ("a_mix_gives_the_gain", "best_mix", MODELS["heads"]),
-        ("more_labels_give_the_gain", "every_label", f"{MODELS['heads']}, whole pool"),
+        ("more_labels_give_the_gain", "every_label", f"{MODELS['heads']}, every label"),
     ):
         if {part, "heads"} <= parts(frame):
             random = by_method(frame, "heads")["random"]
             yield claim, part, name, where(frame, part=part), random, accuracy
     if "budgets" in parts(frame):
         budgets, whole_classes = by_budget(frame)
-        for budget, amount in (("twice", "twice the labels"), ("whole_pool", "whole pool")):
+        for budget, amount in (("twice", "twice the labels"), ("whole_pool", "every label")):
             name, more = f"one small ViT, {amount}", budgets[budget]
             yield "more_labels_give_the_gain", budget, name, more, budgets["paper"], accuracy
         for claim, budget in (

@@ -1,4 +1,4 @@
-"""Table 5.2, where its labels went, what its gains are worth, and the controls."""
+"""Table 5.2, where its labels went, what could give its gains, and the controls."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -7,12 +7,14 @@ import numpy as np
 import pandas as pd
 
 from refold.reporting import style
-from refold.reporting.frames import parts, setting, values, where
+from refold.reporting.frames import parts, setting, trial_keys, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text, paragraphs
+from refold.reporting.verdicts import Verdict
 from refold.studies.active_learning.report.measures import (
     DATASETS,
+    MODELS,
     PAPER_ACCURACIES,
     PAPER_GAINS,
     SHARES,
@@ -28,15 +30,23 @@ from refold.trials.store import Result
 
 _AUGMENTATIONS = {"none": "no augmentation", "crop_and_flip": "random crops and flips"}
 _SHAPE = "width {width}, depth {depth}, {patch} px patches of {image_size} px images"
+_GAINS = {  # by claim
+    "beats_random": "over random",
+    "beats_worst_1": "over worst-1",
+    "beats_worst_3": "over worst-3",
+    "lifts_worst_50": "over random, on the worst 50%",
+    "lifts_worst_20": "over random, on the worst 20%",
+}
 
 
 def scale(frame: pd.DataFrame) -> str:
     vits = where(frame, part="vits").iloc[0]
     return (
-        f"Real data: {DATASETS[vits['data']]}. ViTs of {_SHAPE.format_map(vits)}, with "
-        f"{_AUGMENTATIONS[vits['augmentation']]}, for {vits['epochs']} epochs, where the paper has "
-        f"width 768, depth 12 and 100 epochs. The heads on frozen features are our substitute. "
-        f"The verdicts speak for these models alone."
+        f"Real data: {DATASETS[vits['data']]}. Our vision transformers have "
+        f"{_SHAPE.format_map(vits)}, and train for {vits['epochs']} epochs with "
+        f"{_AUGMENTATIONS[vits['augmentation']]}. The paper's have width 768 and depth 12, and "
+        f"train for 100 epochs. We also substitute small classifiers on a frozen network's "
+        f"features. The results speak for these models alone."
     )
 
 
@@ -49,6 +59,7 @@ def _percent(shares: np.ndarray) -> Interval:
 
 
 def table_5_2(frame: pd.DataFrame) -> Text:
+    """Return each strategy's accuracy on all classes and on the worst, beside the paper's."""
     records = []
     for method, runs in by_method(frame, "vits").items():
         record: dict[str, Any] = {"Acquisition": style.name(method)}
@@ -59,9 +70,23 @@ def table_5_2(frame: pd.DataFrame) -> Text:
     return _table(records, where(frame, part="vits"))
 
 
+def gains_table(verdicts: list[Verdict], frame: pd.DataFrame) -> Text:
+    """Return each gain of ORIGAMI that follows from the paper's Table 5.2, beside ours."""
+    records: dict[str, dict[str, Any]] = {}
+    for row in verdicts:
+        if row.claim.reported is not None and row.measured:
+            name = _GAINS[row.claim.id.removeprefix("active_learning.")]
+            paper = {"ORIGAMI's gain (points)": name, "The paper": 100 * row.claim.reported}
+            records.setdefault(name, paper)[f"Our {MODELS[row.data_id]}"] = row.measured.as_points()
+    return _table(records.values(), frame[frame["part"].isin(list(MODELS))])
+
+
 def trade_table(frame: pd.DataFrame) -> Text:
-    """The halves are ranked by random acquisition's accuracy in the other seeds, since ranking by
-    the same run would flatter every other strategy on the hard half."""
+    """Return how many labels each strategy gave the hard classes, and what each half gained.
+
+    The classes are ranked by their accuracy under random acquisition in the other seeds. Ranking
+    them by the same run would flatter every other strategy on the hard half.
+    """
     strategies = by_method(frame, "vits")
     random = values(strategies["random"], "class_accuracy")
     hard, easy = np.array_split(np.argsort(random.sum(axis=0) - random, axis=1), 2, axis=1)
@@ -79,58 +104,53 @@ def trade_table(frame: pd.DataFrame) -> Text:
 
 
 def budgets_table(frame: pd.DataFrame) -> Text:
+    """Return the accuracy with more labels or another mix of classes, and the gain from each."""
     budgets, whole_classes = by_budget(frame)
-    heads = by_method(frame, "heads")["random"]
+    heads, one_vit = by_method(frame, "heads")["random"], budgets["paper"]
     compared = [
-        *(("ViT, random", runs, budgets["paper"]) for runs in budgets.values()),
-        ("ViT, worst-1 on whole classes", whole_classes, budgets["paper"]),
         ("Heads, random", heads, heads),
         ("Heads, best mix found", where(frame, part="best_mix"), heads),
         ("Heads, random", where(frame, part="every_label"), heads),
+        *(("One ViT, random", runs, one_vit) for runs in budgets.values()),
+        ("One ViT, whole classes", whole_classes, one_vit),
+        ("One ViT, whole classes", whole_classes, budgets["whole_pool"]),
     ]
-    records = [
-        {
+    records = []
+    for name, runs, baseline in compared:
+        record: dict[str, Any] = {
             "Model and acquisition": name,
             "Labels": f"{labels_used(runs):,}",
             "Accuracy (%)": _percent(accuracy(runs)),
-            "Gain (points)": None if runs is baseline else lead(runs, baseline).as_points(),
         }
-        for name, runs, baseline in compared
-    ]
+        if runs is not baseline:
+            record["Gain (points)"] = lead(runs, baseline).as_points()
+            record["Over"] = f"{labels_used(baseline):,} random labels"
+        records.append(record)
     return _table(records, pd.concat([runs for _, runs, _ in compared]))
 
 
-def worth_table(frame: pd.DataFrame) -> Text:
-    """Each seed's accuracy is fitted by a straight line in the logarithm of its labels."""
-    budgets, _ = by_budget(frame)
-    doublings = np.log2([[labels_used(runs)] for runs in budgets.values()])
-    accuracies = [100 * accuracy(runs) for runs in budgets.values()]  # (budgets, seeds)
-    (slopes,) = np.linalg.lstsq(doublings - doublings.mean(), accuracies)[0]
-    per_doubling, records = interval(slopes), []
-    for method, gain in PAPER_GAINS.items():
-        worth: Interval | str = "cannot be told"
-        if per_doubling.low > gain / 10:  # or else the upper end passes a thousand
-            ends = (per_doubling.mean, per_doubling.high, per_doubling.low)
-            mean, low, high = (2 ** (gain / slope) for slope in ends)
-            worth = Interval(mean, low, high, per_doubling.seeds)
-        records.append(
-            {
-                "The paper's gain over random": f"{style.name(method)}, {gain:.1f} points",
-                "Our ViT's gain for each doubling of the labels": per_doubling,
-                "So it is worth this many times the labels": worth,
-            }
-        )
-    return _table(records, pd.concat(budgets.values()))
+def full_training_sentence(frame: pd.DataFrame) -> Text:
+    """Return a sentence on the accuracy of one small ViT with every label and full passes."""
+    run = where(frame, part="full_training")
+    if run.empty:
+        return Text("This profile takes the paper's model, and leaves that check out.")
+    return Text(
+        f"That run reached {accuracy(run).mean():.1%} with {labels_used(run):,} labels. The "
+        f"paper reports {PAPER_ACCURACIES['origami'][0]}% for ORIGAMI, with about 10,000. "
+        f"One seed decides no claim.",
+        trial_keys(run),
+    )
 
 
 def rare_table(frame: pd.DataFrame) -> Text:
+    """Return each strategy's accuracy when some classes are rare."""
     strategies = by_method(frame, "rare")
     origami = strategies["origami"]
     records = [
         {
             "Acquisition": style.name(method),
             "Rare classes (%)": _percent(rare_accuracy(runs)),
-            "ORIGAMI's lead there (points)": (
+            "ORIGAMI's lead on the rare classes (points)": (
                 None if runs is origami else lead(origami, runs, rare_accuracy).as_points()
             ),
             "All classes (%)": _percent(accuracy(runs)),
@@ -141,12 +161,14 @@ def rare_table(frame: pd.DataFrame) -> Text:
 
 
 def strategies_table(frame: pd.DataFrame, part: str) -> Text:
+    """Return the accuracy of each strategy in one part, and its gain over random acquisition."""
     strategies = by_method(frame, part)
     named = {style.name(method): runs for method, runs in strategies.items()}
     return _against_random("Acquisition", named, strategies["random"])
 
 
 def choices_table(frame: pd.DataFrame) -> Text:
+    """Return the heads' accuracy under each choice that the paper leaves open."""
     named = {}
     for n_sets, runs in where(frame, part="set_counts").groupby("n_sets", sort=False):
         named[f"{n_sets} sets"] = runs
@@ -168,6 +190,7 @@ def _against_random(heading: str, named: dict[str, pd.DataFrame], random: pd.Dat
 
 
 def selection_table(frame: pd.DataFrame) -> Text:
+    """Return the validation accuracy of each ViT from which the standard one was chosen."""
     if "selection" not in parts(frame):
         return Text("This profile takes the paper's model, and chooses nothing.")
     rows = where(frame, part="selection")
@@ -175,7 +198,7 @@ def selection_table(frame: pd.DataFrame) -> Text:
         {
             "ViT": _SHAPE.format_map(run.iloc[0]),
             "Augmentation": _AUGMENTATIONS[setting(run, "augmentation")],
-            "Held-out accuracy (%)": 100 * accuracy(run).item(),
+            "Validation accuracy (%)": 100 * accuracy(run).item(),
         }
         for _, run in rows.groupby("trial", sort=False)
     ]
@@ -183,6 +206,7 @@ def selection_table(frame: pd.DataFrame) -> Text:
 
 
 def failures_table(frame: pd.DataFrame) -> Text:
+    """Return a table of the runs that diverged or collapsed, or a sentence if none did."""
     failed = where(frame, metric="failure")
     if failed.empty:
         return Text("No run diverged or collapsed to chance.")
@@ -197,7 +221,7 @@ def full_size_table(frame: pd.DataFrame, results: Iterable[Result]) -> Text:
     """
     rows = where(frame, part="vits")
     if rows.empty:
-        return Text("It **has not been run**.")
+        return Text("The paper's model **has not been run**.")
     machines = {result.identity.key: machine(result.provenance) for result in results}
     strategies, records = by_method(frame, "vits"), []
     for method, reported in PAPER_ACCURACIES.items():
@@ -232,7 +256,7 @@ def _full_size_lead(strategies: dict[str, pd.DataFrame]) -> str:
         return "ORIGAMI and random acquisition share no seed yet, so they are not compared."
     gains = accuracy(paired) - accuracy(random[random["seed"].isin(paired["seed"])])
     return (
-        f"In the seeds that both have ({_seeds(paired)}), ORIGAMI's accuracy less that of random "
+        f"In the seeds that both have ({_seeds(paired)}), ORIGAMI's accuracy minus that of random "
         f"acquisition is {decimals(1)(_mean(100 * gains))} points. The paper reports "
         f"{PAPER_GAINS['origami']:.1f}."
     )

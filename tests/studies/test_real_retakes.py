@@ -14,7 +14,7 @@ from refold.datasets.recourse.leaves import leaves
 from refold.files import UserError
 from refold.recourse.photos.backbone import Backbone
 from refold.reporting.ledger import Chapter
-from refold.studies.real_retakes import STUDY, experiment, report
+from refold.studies.real_retakes import STUDY, example, experiment, report
 from refold.trials.settings import settings
 from refold.trials.trial import Context
 
@@ -98,3 +98,9 @@ def test_the_real_backbone_tells_real_objects_apart(real_data):
         model = recourse.fit_photos(chosen[~is_test], size=112)
     advice = model.advise_all(chosen["file"][is_test])
     assert [one.prediction for one in advice] == chosen["label"][is_test].tolist()
+
+
+def test_without_the_photographs_the_example_says_that_it_is_generated():
+    picture = example.example_figure(None)
+    assert "generated" in picture.get_suptitle()
+    assert [ax.get_xlabel() for ax in picture.axes] == ["top", "underside", "tip", "from afar"]

@@ -9,10 +9,13 @@
 # %% [markdown]
 # # When to ask for a retake
 #
-# A photograph can be too dark or too far off for any classifier. RecourseNet
-# {cite:p}`nagalapatti2022` then asks for another, and says how to take it. This chapter explains its
-# three modules, and tests them on data that needs no download. The [next](retakes.ipynb) rebuilds the
-# paper's table and figures on real meshes, speech and skin images.
+# A classifier is shown one photo of an {term}`object`, and must name its class. The photo can be too dark or too close for any classifier. RecourseNet
+# {cite:p}`nagalapatti2022` then asks for a {term}`retake`, says under which camera {term}`setting` to take it, and classifies the new photo instead.
+# The paper calls this *recourse*.
+#
+# The method has three modules. The {term}`trigger` decides whether to ask. The {term}`recommender` names the setting. And {term}`greedy training` lets the classifier
+# skip its hardest training photos, since such photos will be retaken. This chapter explains the three, and tests them on data that needs no download. The
+# [next chapter](retakes.ipynb) rebuilds the paper's table and figures on 3D shapes, speech and skin images.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -35,20 +38,24 @@ from refold.studies.shared.recoursenet.report.selection import by_part
 
 page = Page.open(STUDY, globals())
 results, part = report.of_the_method(page.frame), by_part(page.frame)
-page.opening()
 
 # %% tags=["remove-input"]
 page.figure(
     examples.retakes_figure(part["digits"], page.run),
-    "Digits under simulated camera settings, before and after the retake that RecourseNet asked for. They are a random few of the first seed's most promising fifth that were sent to another setting. Titles give the prediction and its probability.",
+    "Handwritten digits under simulated camera settings, above the retakes that RecourseNet asked for. Titles give the predicted digit and its probability. These are drawn at random from the fifth of the test images that the trigger ranks highest, among those sent to another setting.",
     alt="Digits before and after their retakes",
 )
 
+# %% tags=["remove-input"]
+page.opening()
+
 # %% [markdown]
+# "Points" are percentage points of accuracy, and brackets hold 95% confidence intervals over random seeds.
+#
 # ## The three modules
 #
-# The training set holds *objects*, each with a label $y_i$. An object is captured as a few *views*
-# $x_{ij}$, each under a known *setting* $\beta_{ij}$. Views of one object are *siblings*.
+# The training set holds objects, each with a label $y_i$. An object is captured as a few {term}`views <view>`
+# $x_{ij}$, each under a known setting $\beta_{ij}$. We call the views of one object *siblings*.
 #
 # Three modules work together. The *classifier* $f$ gives each class a probability. The *recommender* $g$
 # names a setting for a retake. The *trigger* $\pi$ is 1 for a view that should be retaken, and 0
@@ -63,28 +70,28 @@ page.figure(
 # $$
 #
 # where $\beta'_{ij} = \arg\max_\beta g(\beta \mid x_{ij}, \beta_{ij})$ and $\sum_{i, j} \pi_{ij} \le b$.
-# Training cannot call $Z$, which is the real world, so the paper learns the three in turn from the views
-# that it has.
+# Training cannot evaluate $Z$, since that would mean taking a new photo. So the paper learns the three modules
+# one after another, from the views that it has.
 #
 # ### The classifier, and Algorithm 1
 #
-# A view that will be retaken need not be classified well. So up to $b$ training views, the set $R$,
-# each hand their weight to their best sibling. With $\ell_{ij} = \log f(y_i \mid x_{ij})$, the
+# A view that will be retaken need not be classified well. So the paper picks a set $R$ of up to $b$ training views,
+# and replaces each by the sibling that the classifier finds easiest. With $\ell_{ij} = \log f(y_i \mid x_{ij})$, the
 # classifier $f$ maximises
 #
 # $$\sum_{(i,j) \notin R} \ell_{ij} + \sum_{(i,j) \in R} \max_r \ell_{ir} .$$
 #
-# Algorithm 1 grows $R$ greedily, and retrains for every candidate. Like the authors' code, we price
-# candidates under the current weights instead, add a few, and train one epoch. On a small convex
-# problem, our tests find that both choose the same views. *One-shot subsetting* fixes all of $R$ at
-# once.
+# The paper's Algorithm 1 adds one view to $R$ at a time, and retrains the classifier for every candidate. That is too slow, so we
+# do as the authors' code does. It starts from the *full-data* classifier, which was trained on all views. Each round scores the candidates
+# with the current classifier, adds the best few to $R$, and trains for one epoch. This is greedy training. On a small convex
+# problem, our tests find that it chooses the same views as Algorithm 1.
 #
 # ### The recommender
 #
-# It maps a view and its setting to a better setting. Nobody labels those, so they are borrowed. An
-# object with a view above a true-class probability of $1 - \delta$ has that view's setting as its
-# target. Any other has its class's best setting in the *counterfactual table*, the mean true-class
-# probability of the training views by class and setting:
+# The recommender is a network that maps a view and its setting to a better setting. The training set has no labels for that, so the
+# classifier supplies targets. If an object's best view gets a probability above $1 - \delta$ for the true class, that view's
+# setting is the target. The threshold $\delta$ is a hyperparameter. For any other object, the target is its class's best setting in the
+# *counterfactual table*. That table holds the mean probability of the true class over the training views, for each class and setting:
 #
 # $$f^{\mathrm{CF}}(y, \beta) = \operatorname{mean} \{ f(y \mid x_{ij}) : y_i = y,\ \beta_{ij} = \beta \} .$$
 #
@@ -94,13 +101,15 @@ page.figure(
 #
 # $$f^{\mathrm{CF}}(\hat y, \beta') - f(\hat y \mid x) .$$
 #
-# The rule asks for a retake when that is positive. The curves retake views in order of gain.
+# This is how much the classifier's confidence is expected to rise. The trigger asks for a retake when the gain is positive.
+# If only a share of the views may be retaken, it takes those with the highest gain.
 #
 # ## The paper's synthetic task
 #
-# An object is six numbers, and a setting is a mask that shows three. One number alone tells the first
-# two classes apart, and another the last two. Every mask shows just one of these, so half of all
-# views are a coin toss, and the right retake settles each. Each training object is seen through eight masks.
+# An object is six numbers, and belongs to one of four classes. A setting is a mask that shows three of the numbers and hides the rest.
+# Only the second number tells the first two classes apart, and only the fifth tells the last two apart. Every mask shows just one of these two.
+# So in half of all views the classifier must guess between two classes, and the right retake removes the doubt. Each training
+# object is seen through eight of the twelve masks.
 
 # %%
 import numpy as np
@@ -136,8 +145,8 @@ model = recourse.fit(
 )
 
 # %% [markdown]
-# Shown a new object through two different masks, the model should ask for a retake only where the number
-# that matters is hidden.
+# We show the model a new object through two masks, in which 1 marks a number that is shown. It should ask for a retake only where the number
+# that decides the class is hidden. The table then gives its accuracy on the 200 test objects.
 
 # %%
 for mask in (0, 11):
@@ -151,10 +160,28 @@ for mask in (0, 11):
 page.text(report.synthetic_table(model, task, np.arange(1200, 1400)))
 
 # %% [markdown]
-# ### Triggers and recommenders over seeds
+# ## Does the synthetic result reproduce?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Mostly: retakes raise accuracy to nearly 100%, as in the paper, and the trigger is about as good as "
+    "retaking the least confident views, as it is there. But the recommender beats a constant setting by "
+    "{interval toy_tasks.recommender_beats_constant/synthetic} points, where the paper has only "
+    "{paper toy_tasks.recommender_beats_constant/synthetic}. Two other baselines, described below, do "
+    "better for us than in the paper: Full automation and Only φ."
+)
+
+# %% [markdown]
+# We repeat the example above over several seeds, with the paper's baselines. Two of them are other triggers, and use the full-data classifier. *Score* retakes the least confident
+# views first, and *Full automation* those whose loss a regression model expects to be highest. The others are recommenders. *Constant* always asks for the setting that is
+# most accurate on the training set. One ablation does without the counterfactual table, and a second, *Only φ*, also trains on just the harder half of the views.
 #
-# The trials repeat that with the paper's baselines, which the
-# [next chapter](retakes.ipynb#figure-4-the-trigger) describes.
+# The table compares triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken, and recommenders with every view retaken. Each cell has its {term}`verdict`.
+
+# %% tags=["remove-input"]
+page.text(
+    report.papers_comparisons_table(part["synthetic"], page.chapter.verdicts)
+)
 
 # %% tags=["remove-input"]
 page.figure(
@@ -166,67 +193,68 @@ page.figure(
 # %% tags=["remove-input"]
 page.figure(
     figures.recommender_figure(part["synthetic"]),
-    "Recommenders on the synthetic task.",
-    alt="Accuracy against the share of views retaken for five recommenders, ours and the paper's",
+    "Recommenders on the synthetic task, with 95% intervals over seeds, beside the authors' exact numbers.",
+    alt="Accuracy against the share of views retaken for four recommenders, ours and the paper's",
 )
 
 # %% [markdown]
-# One of the paper's curves cannot come from the task as we understand it. A single mask leaves two of
-# the four classes to chance, so a constant setting cannot pass about 75% at full recourse, and the
-# paper reports 96.6%. Its baseline may be a constant for each class, which is the "best setting for
-# the predicted class" among [our other recommenders](#a-case-that-each-module-must-win).
+# The paper's curve for Constant cannot come from the task as we understand it. A single mask leaves two of
+# the four classes to chance, so a constant setting cannot do better than about 75% with every view retaken. The
+# paper reports 96.6%. Its baseline may use one setting for each class. We ran that too, as "the best setting for
+# the predicted class" in the [table of recommenders](#further-controls).
 #
 # ## Digits under the skin settings
 #
-# The nine settings that the next chapter gives to skin images, applied to scikit-learn's digits.
+# The digits at the top of this page come with scikit-learn. We show them under the nine settings of zoom, illumination and contrast that the next
+# chapter uses for skin images.
 
 # %% tags=["remove-input"]
 page.figure(
     examples.settings_figure(part["digits"], page.run),
-    "Each title gives the factors of zoom, illumination and contrast.",
+    "One digit under the nine settings.",
     alt="One digit under nine settings",
 )
 
 # %% tags=["remove-input"]
 page.figure(
     figures.counterfactual_figure(part["digits"]),
-    "The first seed's counterfactual table. It is measured on the training views, so it is near 1 wherever the classifier has fitted them.",
+    "The counterfactual table of one seed. It is measured on the training views, so it is near 1 wherever the classifier has fitted them.",
     alt="Heat map of true-class probability by digit and setting",
 )
 
 # %% [markdown]
-# ## A case that each module must win
+# ## Can each module help?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Yes, each can, on a task that we constructed so that it would. This is a check of our code, and no "
+    "evidence that the modules help elsewhere. On the paper's synthetic task only the recommender beats "
+    "its baseline, and on the digits none does."
+)
+
+# %% [markdown]
+# The constructed task has seven classes, three settings and a linear classifier. It gives each module a problem to solve.
 #
-# A null result could be our own bug. So we planted a task with a linear classifier and three traps.
-# Glare reverses the best cue, which misleads a classifier that is trained on every view. Two pairs of
-# classes each need their own setting, which defeats a constant. And three classes look alike under
-# every setting, so the least confident views gain nothing from a retake. The table gives each module's lead
-# there and on the other two tasks, in points of accuracy, with 95% intervals.
+# - **Greedy training.** One setting reverses the most useful feature, which misleads a classifier that is trained on every view. The baseline, *longer training*, trains on all views for as many epochs.
+# - **The recommender.** Two pairs of classes need different settings, so no constant setting serves both.
+# - **The trigger.** Three classes look alike under every setting. Their views are the least confident, and yet gain nothing from a retake. The baseline retakes the least confident views first, with the same classifier.
 
 # %% tags=["remove-input"]
 page.text(report.modules_table(results, page.chapter.verdicts))
 
 # %% tags=["remove-input"]
-page.folded(
-    "The classifiers behind the first column", report.classifiers_table(results)
-)
-
-# %% tags=["remove-input"]
-page.folded("The other recommenders", tables.recommenders_table(results))
-
-# %% [markdown]
-# This folded picture gives six triggers the same classifier and recommender.
-
-# %% tags=["remove-input", "hide-output"]
-page.figure(
-    figures.same_classifier_figure(results),
-    "Each trigger's lead over a random order, with 95% intervals. The oracle knows which retakes will help.",
-    alt="The lead of six triggers over a random order, on three tasks",
-)
+page.folded("The accuracy of each classifier", report.classifiers_table(results))
 
 # %% [markdown]
 # ## Propositions 1 and 2
-#
+
+# %% tags=["remove-input"]
+page.answer(
+    "Both of the paper's propositions held in every problem that we drew."
+)
+
+# %% [markdown]
+# They say that small errors, in the recommended setting or in the classifier, cost only part of what a retake gains. A gain here is a rise in $\log f$ for the true class.
 # Suppose that $Z$ is $L_\beta$-Lipschitz in the setting, and $\log f$ is $L_x$-Lipschitz in the view and
 # $L_w$-Lipschitz in its weights.
 #
@@ -243,10 +271,26 @@ page.figure(
 page.text(report.propositions_table(part["propositions"]))
 
 # %% [markdown]
+# ## Further controls
+#
+# The first closed section compares the paper's recommenders with several of our own. The closed picture gives six triggers the same classifier and recommender.
+# *Margin* and *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help.
+
+# %% tags=["remove-input"]
+page.folded("Every recommender", tables.recommenders_table(results))
+
+# %% tags=["remove-input", "hide-output"]
+page.figure(
+    figures.same_classifier_figure(results),
+    "Each trigger's lead over a random order, with 95% intervals.",
+    alt="The lead of six triggers over a random order, on three tasks",
+)
+
+# %% [markdown]
 # ## Verdicts
 #
-# A claim can hold or fail only on a task where some retake helps. These trials keep no validation scores, so we
-# judged that on their test objects.
+# A claim can hold or fail only on a task where some retake helps. These runs store no validation scores, so we
+# judged that on their test sets.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -257,26 +301,26 @@ page.verdict_table()
 # We worked from the authors' slides, and from notes on the main paper and their code release. We could
 # not get the paper's appendix. These readings hold for the shapes, speech and skin too.
 #
-# - **Sibling targets.** The paper's objective lets the recommender choose among an object's views. On
-#   validation objects it then learnt to return the setting that it was given, so we fix the target at
-#   the best sibling. The objective to the letter is the control "free to choose a sibling".
-# - **δ.** We sort the objects by their best view, and cut where the two sides' mean confidence differs
-#   most, as the paper says. Such a cut tends to fall at one end, where it leaves few objects to the
-#   table. So on the shapes, commands and skin we choose δ on validation objects.
-# - **The schedule** is ours on the synthetic, planted and digit tasks: 20 epochs and 20 rounds, with a
-#   learning rate that is annealed in each.
-# - **The recommender's input** is what the classifier's last linear layer reads. In the paper the
+# - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target. On
+#   the validation set, it then learnt to return the setting that it was given. So we fix the target at the object's best view, a post hoc
+#   choice. The table of recommenders also has the paper's version, as "free to choose any view as its target".
+# - **The threshold δ.** We sort the objects by the confidence of their best view, and cut where the two sides' mean confidence differs
+#   most, as the paper says. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.
+#   On the shapes, spoken commands and skin we therefore also choose δ on a validation set, which is post hoc.
+# - **The schedule** is ours on the synthetic task, the constructed task and the digits: 20 epochs and 20 greedy rounds, with a
+#   learning rate that decays in each phase.
+# - **The recommender's input** is the classifier's last layer of features. In the paper the
 #   recommender trains a ResNet-18 of its own.
-# - **Greedy rounds** shortlist only views that have a better sibling. The margin Δ is 0, as in the code.
-# - **The synthetic task** trains its logistic regression by Adam at 0.01. No single mask can give the
-#   paper's Constant curve on it.
+# - **Greedy rounds** consider only views for which another view of the same object has a lower loss. As in the authors' code, any margin is enough.
+# - **The synthetic task** trains its logistic regression with Adam, at a learning rate of 0.01. No single mask can give the
+#   paper's curve for a constant setting.
 #
 # ## Things to try
 #
-# 1. In the small case, pass `method="full"`, which trains the classifier on every view. How much of the
+# 1. In the synthetic example, pass `method="full"`, which trains the classifier on every view. How much of the
 #    gain is left?
 # 2. Pass `delta=0`, so that the counterfactual table alone teaches the recommender.
-# 3. Let greedy training set aside more of the views. This needs no download:
+# 3. Let greedy training replace more of the views. This needs no download:
 #
 # ```bash
 # refold compare recourse -p budget_share 0.3 -p seeds 3

@@ -9,9 +9,16 @@
 # %% [markdown]
 # # Retakes on shapes, speech and skin
 #
-# Which of [RecourseNet's three modules](recourse.ipynb) earns its place? We rebuild the paper's table and
-# figures {cite:p}`nagalapatti2022`. The paper says that it trains with Adam, and the authors' code uses SGD,
-# so we ran both.
+# A classifier is shown one image of an {term}`object`, and must name its class. That image, a {term}`view`, was taken under a
+# {term}`setting`: a camera angle, a distance and a light. Some settings hide the object. RecourseNet
+# {cite:p}`nagalapatti2022` then asks for a {term}`retake` under a better setting, and classifies the new view instead.
+#
+# The method has three modules, which the [previous chapter](recourse.ipynb) explains in full. The {term}`trigger` decides which
+# views to retake. The {term}`recommender` names the setting for each retake. And {term}`greedy training` trains the classifier
+# for extra epochs, while it replaces the hardest training views by easier views of the same objects.
+#
+# We rebuild the paper's table and its Figures 4 to 8, with a smaller network. The paper says that it trains with the optimiser
+# Adam, but the authors' code uses stochastic gradient descent (SGD), so we ran both.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -36,27 +43,359 @@ from refold.studies.retakes import STUDY, report
 from refold.studies.retakes.report import figures, tables
 from refold.studies.shared.recoursenet.report import examples
 from refold.studies.shared.recoursenet.report import figures as curves
-from refold.studies.shared.recoursenet.report.selection import by_part, name
+from refold.studies.shared.recoursenet.report.selection import (
+    by_part,
+    dataset_of,
+    name,
+)
 
 page = Page.open(STUDY, globals())
 results, verdicts = report.of_the_method(page.frame), page.chapter.verdicts
 main, part = report.main_parts(results), by_part(results)
 plotted = main.query("part != 'large_frozen'")
+by_class = main.query("by_class_and_epoch")
+all_shapes = main.query("part in ['large', 'small', 'large_sgd', 'small_sgd']")
 shapes = [part[key] for key in ("large_sgd", "small_sgd") if key in part]
-others = examples.pictured(results, page.run)
-page.opening()
 
 # %% tags=["remove-input"]
 page.figure(
-    effects_figure(headline_rows(verdicts), main),
-    "The paper's comparisons on the shapes, with our 95% intervals over seeds. The paper's figures for the recommender are partly model-read from its plots.",
-    alt="Our lead in each of the paper's comparisons, beside the paper's",
+    examples.settings_figure(shapes[0], page.run),
+    "One object under the paper's nine settings. Each title gives the camera's direction, its distance and the colour of the light. We may not publish the real meshes, so a generated one stands in unless you supply the data.",
+    alt="One object under every setting",
 )
 
 # %% [markdown]
-# ## The method, on one small case
+# ## Which of the three modules helps?
+
+# %% tags=["remove-input"]
+page.answer(
+    "On our rendered shapes, only the recommender is shown to beat its simplest alternative, and it does "
+    "not do so in every set-up. The retakes themselves do help: they raise accuracy on our large set of "
+    "shapes by {interval recourse.retaking_helps/large_sgd} points with SGD, where the paper has "
+    "{paper recourse.retaking_helps/large_sgd}."
+)
+
+# %% [markdown]
+# "Points" are percentage points of accuracy, and brackets hold 95% confidence intervals over random seeds. A test is {term}`post hoc` if we
+# chose it after seeing results. Where the paper gives a number only in a plot, we use a {term}`model-read` value: a language model read it off
+# the plot, to about half a point.
+
+# %% tags=["remove-input"]
+page.opening()
+
+# %% [markdown]
+# ## The data
 #
-# Every experiment below has this shape. Here 400 digits are each seen under three of nine camera settings.
+# - **Shapes** are 3D meshes of furniture from ModelNet10 {cite:p}`wu2015`, rendered under the nine settings above. As in the paper, each class has
+#   one good setting, and up to seven settings under which most of its views are corrupted by noise, fog or the like.
+#   *Shapes-Large* has four training views of each object, and *Shapes-Small* has two. They stand for the paper's two sets from ShapeNet.
+# - **Spoken commands** are twenty commands, said by two [text-to-speech voices](../book/references.md#models). A view
+#   is a spectrogram, under one of 60 settings of pitch, speed and noise. They stand for the paper's *Speech*.
+# - **Skin** is images of skin lesions from HAM10000 {cite:p}`tschandl2018`, under nine simulated settings of zoom, illumination and
+#   contrast. These models are **not for clinical use**.
+#
+# Our five-layer network barely learns the skin images. There we use *frozen features*: we train only a linear layer, on top of a pretrained ResNet-18.
+# We also run Shapes-Large that way. The shapes with a network trained from scratch are nearest to the paper's set-up, so the book's front page reports only those.
+#
+# Each seed draws its own training and test objects, views, corruptions and initial weights. Each test object exists
+# under every setting, so a retake swaps one of its views for another.
+
+# %% tags=["remove-input"]
+page.folded(
+    "The sizes of the data sets, and the numbers of seeds",
+    tables.data_table(main),
+)
+
+# %% [markdown]
+# ### The settings, in pictures
+#
+# Open the output below to see the corruptions of the shapes, and the settings of the skin and of recorded speech, which one of our
+# [controls](#further-controls) uses. If you supply the
+# data, it also shows real views before and after their retakes.
+
+# %% tags=["remove-input", "hide-output"]
+page.figure(
+    examples.corruptions_figure(shapes[0], page.run),
+    "The seven corruptions of the shapes.",
+    alt="One view under each corruption",
+)
+others = examples.pictured(results, page.run)
+for rows in others:
+    page.figure(
+        examples.settings_figure(rows, page.run),
+        f"{name(rows['part'].iloc[0])}: one object under every setting.",
+        alt="One object under every setting",
+    )
+for rows in [shapes[0], *others]:
+    if examples.is_at_hand(dataset_of(rows), page.run):
+        page.figure(
+            examples.retakes_figure(rows, page.run),
+            f"{name(rows['part'].iloc[0])}: a random few of the views that the trigger ranks highest, and their retakes. Titles give the predicted class and its probability.",
+            alt="Views before and after their retakes",
+        )
+
+# %% [markdown]
+# ## The classifier table
+
+# %% tags=["remove-input"]
+page.answer(
+    "The paper's table reproduced only in part. Greedy training beats the baseline with SGD, but shows no "
+    "gain of the paper's size with Adam, and is slightly worse than the baseline on frozen features. Its "
+    "lead over one-shot is smaller than the paper's in every set-up."
+)
+
+# %% [markdown]
+# The table compares ways to train the classifier, by their accuracy when every test view is retaken.
+#
+# - **Full data** is the baseline. It trains on all views for 30 epochs.
+# - **Greedy** continues from that baseline for 100 rounds. Each round replaces a few of the hardest views, and trains for one epoch.
+# - **One-shot** replaces as many views, but all at once, and then trains for 100 epochs.
+# - **Longer training** is our own control. It trains for 100 more epochs, and replaces nothing.
+
+# %% tags=["remove-input"]
+page.text(tables.classifier_table(main))
+
+# %% [markdown]
+# The next table gives the differences between those columns, paired by seed, each with its {term}`verdict`. One-shot and longer training ran on fewer seeds.
+# A difference with either uses those seeds alone, so it need not equal the gap between the means above.
+
+# %% tags=["remove-input"]
+page.text(tables.differences(main, verdicts, "classifier"))
+
+# %% [markdown]
+# ## Does the gain come from the extra epochs?
+
+# %% tags=["remove-input"]
+page.answer(
+    "On our shapes it does: with SGD, longer training gains as much as greedy training. On the spoken "
+    "commands with SGD the extra epochs give most of the gain, but greedy training adds "
+    "{interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points to it. With Adam, the "
+    "comparison is undecided. Most of these rows rest on few seeds."
+)
+
+# %% tags=["remove-input"]
+page.text(tables.differences(main, verdicts, "epochs"))
+
+# %% [markdown]
+# The authors' code divides the baseline's learning rate by the epoch's number, and starts the greedy rounds again at the full
+# rate. So a baseline can stop before it has fitted its training data, and any further training will then help. To test that, we also gave the baseline
+# higher learning rates.
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.extra_training_figure(main, page.frame),
+    "Accuracy is measured with no retake here, so that only the classifier matters. Left: what 100 more epochs gain, with 95% intervals. Right: greedy training's gain against how well its baseline had fitted. The authors' code has SGD with a learning rate of 0.001.",
+    alt="The gain from more epochs on each data set, and against the baseline's fit",
+)
+
+# %% tags=["remove-input"]
+page.answer(
+    "The gain is large where the baseline fits its training views poorly. It nearly vanishes once a "
+    "higher learning rate, or Adam, lets the baseline fit them."
+)
+
+# %% [markdown]
+# ### Did the authors' baseline stop early too?
+
+# %% tags=["remove-input"]
+page.answer(
+    "We cannot tell, and the early stop may be true of our five-layer network alone. With SGD it takes "
+    "half as many training steps as the paper's ResNet-18, because we have half as many shapes. Its "
+    "accuracy is well below that of the paper's baseline, which is close to our runs with Adam. And "
+    "one-shot, which also has the extra epochs, gains much more for us than in the paper. So the paper's "
+    "baseline may have been well trained. Against that, the paper's Figure 7a starts about as low as our "
+    "runs with SGD, though the paper does not say whether it shows training or test data. Training "
+    "ResNet-18 for the paper's number of steps would test the early stop, and we have not done so."
+)
+
+# %% [markdown]
+# The paper's steps below assume batches of 32 and 30 epochs, as in the authors' code and its one training log.
+
+# %% tags=["remove-input"]
+page.text(tables.baselines_table(all_shapes))
+
+# %% [markdown]
+# ## Figure 4: the trigger
+
+# %% tags=["remove-input"]
+page.answer(
+    "Figure 4 reproduced with SGD, where RecourseNet lies well above the baselines. It did not reproduce "
+    "with Adam, where it is level with the best of them, or on frozen features, where RecourseNet is "
+    "behind."
+)
+
+# %% [markdown]
+# The figure shows accuracy as more and more of the test views are retaken. RecourseNet's trigger retakes first the views whose confidence it expects
+# to rise most. The paper's baseline *Score* retakes the least confident views first, and *Full automation* those whose loss a regression model
+# expects to be highest. As in the paper, those two use the full-data classifier, while RecourseNet uses the greedy one.
+
+# %% tags=["remove-input"]
+page.figure(
+    curves.trigger_figure(plotted),
+    "The paper's Figure 4, rebuilt, with 95% intervals. The panels of a row have vertical axes of the same length. Dotted curves are model-read, and the paper's solid curves are the authors' own numbers.",
+    alt="Accuracy against the share of views retaken for five triggers on each data set, ours and the paper's",
+)
+
+# %% [markdown]
+# We compare two triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken.
+
+# %% tags=["remove-input"]
+page.text(tables.differences(main, verdicts, "trigger"))
+
+# %% [markdown]
+# ### Does the lead come from the trigger?
+
+# %% tags=["remove-input"]
+page.answer(
+    "No, it comes from the classifier. On the shapes the whole lead is there before any view is retaken, "
+    "and the paper's own curves start at least as far apart. When both triggers get the same classifier, "
+    "retaking the least confident views is slightly better on the shapes and the skin, and about as good "
+    "on the spoken commands."
+)
+
+# %% tags=["remove-input"]
+page.text(tables.differences(main, verdicts, "trigger_alone"))
+
+# %% [markdown]
+# ## Figure 5: the recommender
+
+# %% tags=["remove-input"]
+page.answer(
+    "Figure 5 reproduced only in part. In the paper, RecourseNet ends above every other recommender on "
+    "all four data sets. For us it does so on the shapes with SGD, once we tune it. On Shapes-Large with "
+    "Adam, a simpler version of it is {size recourse.recommender_beats_only_phi/large} points more "
+    "accurate."
+)
+
+# %% [markdown]
+# The recommender is trained to predict a target setting for each training view. If the classifier gives one of an object's views a probability above 1 − δ for the
+# true class, the setting of that view is the target. Otherwise the target is the best setting for the object's class, from a table of the classifier's mean confidence by
+# class and setting. The paper calls this the *counterfactual table*.
+#
+# The paper sets the hyperparameter δ by a rule, and we call our reading of it the *paper's δ*. After seeing that do poorly, we chose δ on a validation set instead, which is post hoc.
+# This *tuned δ* is what RecourseNet uses in this chapter, unless we say otherwise.
+#
+# The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation does without the
+# table. A second, *Only φ*, also trains on just the harder half of the views; φ is the paper's symbol for the recommender's weights. *IRM*
+# (invariant risk minimisation) {cite:p}`arjovsky2019` replaces the table by a network, and uses the full-data classifier.
+
+# %% tags=["remove-input"]
+page.figure(
+    curves.recommender_figure(plotted),
+    "The paper's Figure 5, rebuilt, with 95% intervals. Our RecourseNet has the tuned δ. Dotted curves are model-read.",
+    alt="Accuracy against the share of views retaken for five recommenders on each data set, ours and the paper's",
+)
+
+# %% [markdown]
+# ### Does it beat a constant setting?
+
+# %% tags=["remove-input"]
+page.answer(
+    "With the paper's δ it does on Shapes-Large, and shows no lead on Shapes-Small. With the tuned δ it "
+    "leads on both, but that comparison tunes only one side. If the constant setting is also chosen on "
+    "the validation set, the lead remains with SGD and is undecided with Adam. All these differences are "
+    "with every view retaken."
+)
+
+# %% tags=["remove-input"]
+page.text(tables.differences(main, verdicts, "constant"))
+
+# %% tags=["remove-input"]
+page.answer(
+    "The skin, and the spoken commands with Adam, leave too little room to show a lead of the paper's "
+    "size. On the skin, retaking every view gains only {mean recourse.retaking_helps/skin_frozen} points "
+    "in all. On the commands with Adam, Constant is already right almost every time, as the next table "
+    "shows. With SGD the commands do leave room for a lead, and we found none."
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "Accuracy with no retake, with Constant and with RecourseNet",
+    tables.room_table(main),
+)
+
+# %% [markdown]
+# ### Does it beat its own ablation?
+
+# %% tags=["remove-input"]
+page.answer(
+    "On the shapes it beats Only φ with SGD, and not with Adam. With the paper's δ, Only φ is ahead in "
+    "three of the four set-ups. So our runs do not show that the whole recommender is reliably better "
+    "than this simpler one."
+)
+
+# %% tags=["remove-input"]
+page.text(tables.differences(all_shapes, verdicts, "only_phi"))
+
+# %% [markdown]
+# ## Figure 6: every class
+
+# %% tags=["remove-input"]
+page.answer(
+    "Figure 6 reproduced on the shapes, and is undecided on the spoken commands. The paper says that "
+    "RecourseNet is good on every class, and that Constant is not. On Shapes-Large with SGD, "
+    "RecourseNet's worst class is {interval recourse.recommender_lifts_worst_class/large_sgd} points more "
+    "accurate than Constant's, though it is still far below the best class. Only RecourseNet is tuned in "
+    "this comparison."
+)
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.by_class_figure(main),
+    "The paper's Figure 6 shows five named classes. Each of our seeds draws its own settings for a class, so we rank all the classes instead.",
+    alt="Accuracy on each class for four recommenders",
+)
+
+# %% tags=["remove-input"]
+page.text(tables.differences(by_class, verdicts, "worst_class"))
+
+# %% [markdown]
+# ## Figure 7: the joint objective
+
+# %% tags=["remove-input"]
+page.answer(
+    "Figure 7a reproduced, and Figure 7b reproduced only on the shapes with SGD. The paper says that both "
+    "stages of training raise its *joint objective*, the mean log-probability of the true class after the "
+    "retakes. Greedy training (a) raises it in every set-up, though we measure that on the training "
+    "views, where any training should. Training the recommender (b) has no clear effect with Adam or on "
+    "the spoken commands."
+)
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.objective_figure(main),
+    "The paper's Figure 7, rebuilt: (a) on the training views, and (b) with every test view retaken. Dotted lines join the model-read ends of the paper's curves. In the paper's (b), each curve rises by 0.1 to 0.3.",
+    alt="The joint objective by greedy round, and by the recommender's epoch",
+)
+
+# %% tags=["remove-input"]
+page.text(tables.differences(by_class, verdicts, "objective"))
+
+# %% [markdown]
+# ## Figure 8: what is recommended
+
+# %% tags=["remove-input"]
+page.answer(
+    "Figure 8 reproduced only in part. As in the paper, the recommended setting depends on the class. But "
+    "the paper's recommender never asks for four of the nine settings on its large set of shapes, and "
+    "ours leaves fewer unused. This is a description, and has no verdict."
+)
+
+# %% tags=["remove-input"]
+for rows in shapes:
+    page.figure(
+        figures.recommended_figure(rows),
+        "The paper's Figure 8, rebuilt for one seed: how often each setting is recommended for each class.",
+        alt="Heat map of how often each setting is recommended for each class",
+    )
+
+# %% tags=["remove-input"]
+page.text(tables.unused_settings_table(all_shapes.query("by_class_and_epoch")))
+
+# %% [markdown]
+# ## A small example to run
+#
+# This is the comparison of classifiers in miniature. Each of 400 handwritten digits is seen under three of nine simulated camera settings.
 
 # %%
 import numpy as np
@@ -72,9 +411,8 @@ objects = np.repeat(np.arange(400), 3)
 views.shape
 
 # %% [markdown]
-# A linear classifier first trains on all views: the paper's *full data* baseline. *Greedy* training then
-# goes on from there, and sets the worst views aside. Our control goes on for as long, with a budget of
-# zero, so that it sets nothing aside.
+# A linear classifier first trains on all views, which gives the full-data baseline. Greedy training continues
+# from there. So does longer training, whose `budget` of views to replace is zero.
 
 # %%
 torch.manual_seed(0)
@@ -91,20 +429,19 @@ models = {
     "greedy": recourse.fit(
         full.classifier, views, epochs=0, rounds=30, **options
     ),
-    "all views, as long": recourse.fit(
+    "longer training": recourse.fit(
         full.classifier, views, epochs=0, rounds=30, budget=0, **options
     ),
 }
 
 # %% [markdown]
-# Each new digit is first seen under a random setting, and then retaken as the model advises. Retaking
-# every view like this is called *full recourse*.
+# Each new digit is first seen under a random setting, and then retaken as the model advises.
 
 # %%
 new, first = range(400, 700), rng.integers(9, size=300)
 for label, model in models.items():
     settings = first
-    for when in ("with no retake", "at full recourse"):
+    for when in ("with no retake", "with every view retaken"):
         seen = [
             digits.capture(k, [s])[0] for k, s in zip(new, settings, strict=True)
         ]
@@ -114,221 +451,82 @@ for label, model in models.items():
         settings = [a.setting for a in advice]
 
 # %% [markdown]
-# ## The data
+# ## Further controls
 #
-# - **Shapes.** Meshes of ModelNet10 {cite:p}`wu2015`, rendered under the paper's nine settings of view, zoom
-#   and light. As in the paper, each class has one good setting, and up to seven where most views are corrupted.
-#   *Large* has four views of each object, and *Small* has two.
-# - **Commands.** Twenty commands, said by two [text-to-speech voices](../book/references.md#models). A view
-#   is a spectrogram, under one of 60 settings of pitch, speed and noise.
-# - **Skin.** Images of HAM10000 {cite:p}`tschandl2018`, under nine simulated settings of zoom, illumination and
-#   contrast. Our small network barely learns them, so a linear layer reads frozen features instead. These
-#   models are **not for clinical use**.
-#
-# We set each number of seeds from the spread of the first five or six, to tell an effect of the paper's size.
-# A seed draws its own training and test objects, views, corruptions and weights. Each test object exists
-# under every setting, and a retake swaps one of its views for another.
-#
-# ### The settings, in pictures
-
-# %% tags=["remove-input"]
-page.figure(
-    examples.settings_figure(shapes[0], page.run),
-    "Top: the nine settings, whose digits are the view, the zoom and the light. Bottom: the seven corruptions.",
-    alt="One object under every setting",
-)
-
-# %% [markdown]
-# The other data sets are folded away here, each with a few views before and after their retakes. We may
-# not publish the real objects, so without `--data` a generated one stands in.
-
-# %% tags=["remove-input", "hide-output"]
-for rows in others:
-    page.figure(
-        examples.settings_figure(rows, page.run),
-        f"{name(rows['part'].iloc[0])}: one object under every setting.",
-        alt="One object under every setting",
-    )
-for rows in [shapes[0], *others]:
-    page.figure(
-        examples.retakes_figure(rows, page.run),
-        f"{name(rows['part'].iloc[0])}: a random few of the first seed's most promising retakes. Titles give the prediction and its probability.",
-        alt="Views before and after their retakes",
-    )
-
-# %% tags=["remove-input"]
-page.folded("The sizes of the data sets", tables.data_table(main))
-
-# %% [markdown]
-# ## The classifier table
-#
-# This is accuracy at full recourse, where each classifier has its own recommender. Brackets are 95%
-# intervals. The table uses the seeds that trained all four classifiers, and the verdicts use every seed.
-
-# %% tags=["remove-input"]
-page.text(tables.classifier_table(main))
-
-# %% tags=["remove-input"]
-page.folded("Its verdicts", tables.comparisons_table(main, verdicts))
-
-# %% [markdown]
-# ## Is it the extra training?
-#
-# Greedy training starts from the full-data model and trains for 100 more epochs. In the authors' code the
-# baseline's learning rate is divided by the epoch's number, and the greedy rounds start again at the full
-# rate. So the baseline may stop before it has fitted its data. To find out, we train it on for as long with
-# all views, and we sweep its rate. No retake is involved here, so only the classifier differs.
-
-# %% tags=["remove-input"]
-page.figure(
-    figures.extra_training_figure(main, page.frame),
-    "Left: what 100 more epochs gain, with and without the greedy choice of views, with 95% intervals. Right: greedy training's gain against how well its baseline fits. The authors' code has SGD at 0.001.",
-    alt="The gain from training on, by data set, and against the baseline's fit",
-)
-
-# %% tags=["remove-input"]
-page.folded("The numbers and verdicts", tables.training_table(main, verdicts))
-
-# %% [markdown]
-# In the recorded runs, the extra training is enough to give the paper's gain. It is large where the baseline
-# fits its training views poorly, and goes away as a higher rate, or Adam, lets the baseline fit them. On the
-# shapes, choosing views adds nothing to it under SGD, and perhaps a little under Adam. On the commands under SGD
-# it does add, once views are retaken. We do not know how well the authors' own baseline had fitted, so this does not
-# say what happened in their runs.
-#
-# ## Figure 4: the trigger
-#
-# *Score* retakes the least confident views first, and *Full automation* those whose loss a regressor
-# expects to be highest. As in the paper, these two and *random* use the full-data classifier, and the
-# others the greedy one.
-
-# %% tags=["remove-input"]
-page.figure(
-    curves.trigger_figure(plotted),
-    "The paper's Figure 4, rebuilt, with 95% intervals. The panels of a row span as many points. Dotted curves are model-read from the paper's plots, to about half a point.",
-    alt="Accuracy against the share of views retaken for five triggers on each data set, ours and the paper's",
-)
-
-# %% [markdown]
-# That figure changes the trigger and the classifier at once. So we split RecourseNet's lead over Score,
-# averaged over 20, 40, 60 and 80% retaken, into what is there with no retake and what the retakes add.
-
-# %% tags=["remove-input"]
-page.text(tables.lead_over_score_table(main))
-
-# %% tags=["remove-input"]
-page.folded(
-    "Its verdicts, and both triggers on one classifier",
-    tables.trigger_table(main, verdicts),
-)
-
-# %% tags=["remove-input"]
-page.folded(
-    "The trigger as a rule, as a ranking and on a running budget",
-    tables.budget_table(main),
-)
-
-# %% [markdown]
-# This folded picture gives six triggers the same classifier and recommender.
+# **Other triggers.** The closed picture gives six triggers the same classifier and recommender. *Gain* is RecourseNet's expected rise in confidence. *Margin* and
+# *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help.
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
     curves.same_classifier_figure(main),
-    "Each trigger's lead over a random order, with 95% intervals paired by seed. The oracle knows which retakes will help.",
+    "Each trigger's lead over a random order, with 95% intervals paired by seed.",
     alt="The lead of six triggers over a random order, on each data set",
 )
 
+# %% tags=["remove-input"]
+page.folded("Three ways to use the trigger", tables.budget_table(main))
+
 # %% [markdown]
-# ## Figure 5: the recommender
-#
-# *Constant* always asks for the setting that is most accurate in training. *Without the table* learns
-# from an object's other views alone, and *Only φ* from those of the worse half of the views. *IRM*
-# {cite:p}`arjovsky2019` replaces the table with a network, and has the full-data classifier.
+# **Greedy against longer training.** The trials also store both classifiers' accuracy with no retake, and on the very same retakes.
 
 # %% tags=["remove-input"]
-page.figure(
-    curves.recommender_figure(plotted),
-    "The paper's Figure 5, rebuilt, with 95% intervals. Dotted curves are model-read.",
-    alt="Accuracy against the share of views retaken for five recommenders on each data set, ours and the paper's",
+page.answer(
+    "Measured in those ways, longer training is slightly ahead on the shapes with SGD. Greedy training is "
+    "ahead on the shapes with Adam, and on the spoken commands with SGD."
 )
 
 # %% [markdown]
-# Our control gives the constant setting the validation objects that RecourseNet has for choosing its δ.
+# **Other recommenders.** We also tried several of our own. One takes its targets from cross-validation, so that they come from classifiers that never saw the object.
 
 # %% tags=["remove-input"]
-page.text(tables.recommender_table(main, verdicts))
+page.answer(
+    "Those targets beat the usual ones in all four set-ups where we tried them."
+)
+
+# %% tags=["remove-input"]
+page.folded("Every recommender, and what δ does", tables.other_recommenders(main))
+
+# %% [markdown]
+# **A shorter schedule.** These controls train our small network with Adam for 20 epochs and 20 rounds, with a decaying learning rate and the paper's δ. That is not the paper's schedule, so they
+# do not count as tests of its claims. *Recorded speech* is words spoken by people, from Speech Commands {cite:p}`warden2018`. In the shapes with *no class cues*, all classes share
+# their good and corrupted settings. These runs store no validation scores, so we judged on their test sets whether any retake helps.
+
+# %% tags=["remove-input"]
+page.answer(
+    "On the recorded speech, retakes help, but greedy training is "
+    "{size recourse.greedy_beats_full/speech} points worse than its baseline, and RecourseNet is behind "
+    "Score. With no class cues, a constant setting chosen on the validation set is far better than the "
+    "recommender (post hoc). On the skin no retake helps this network, so those runs decide nothing.\n\n"
+    "We also ran the ordinary shapes on this schedule, and the spoken commands on frozen features, and do "
+    "not keep those runs. Retakes helped there too, but greedy training did not, and RecourseNet lost to "
+    "Score."
+)
 
 # %% tags=["remove-input"]
 page.folded(
-    "Other recommenders, and what δ does",
-    tables.other_recommenders(main, verdicts),
-)
-
-# %% [markdown]
-# ### Figure 6: every class
-#
-# The paper says that RecourseNet is good on every class, and that Constant is not.
-
-# %% tags=["remove-input"]
-page.figure(
-    figures.by_class_figure(main),
-    "The paper's Figure 6 shows five named classes. Each of our seeds draws its own settings for a class, so we rank all of them.",
-    alt="Accuracy on each class for four recommenders",
-)
-
-# %% [markdown]
-# ### Figure 7: the joint objective
-#
-# The paper says that both stages of training raise [the joint objective](recourse.ipynb#the-three-modules).
-
-# %% tags=["remove-input"]
-page.figure(
-    figures.objective_figure(main),
-    "The paper's Figure 7, rebuilt: (a) on the training views, and (b) with every test view retaken. Dotted lines join the model-read ends of the paper's curves. In its (b), each rises by 0.1 to 0.3.",
-    alt="The joint objective by greedy round, and by the recommender's epoch",
-)
-
-# %% [markdown]
-# ### Figure 8: what is recommended
-#
-# In the paper, four of the nine settings are never recommended on ShapeNet-Large.
-
-# %% tags=["remove-input"]
-for rows in shapes:
-    page.figure(
-        figures.recommended_figure(rows),
-        "The paper's Figure 8, rebuilt for one seed.",
-        alt="Heat map of how often each setting is recommended for each class",
-    )
-
-# %% [markdown]
-# ## A shorter schedule
-#
-# These controls train for 20 epochs and 20 rounds at an annealed rate, and set δ by our reading of the paper's
-# rule. So their verdicts are on our set-up, and not on the authors' claims. *Speech* is recorded words
-# {cite:p}`warden2018`. In the shapes with *no class cues*, all classes share one good setting, and a constant
-# chosen on validation objects finds it better than the recommender does (post hoc). On the skin no retake
-# helps, so nothing there counts as a failure. These trials keep no validation scores, so we judged that on
-# their test objects.
-#
-# The shapes with class cues ran on this schedule too, and so did the commands on frozen features. The trials
-# above supersede them. Retakes helped there as well, but greedy training did not, and RecourseNet lost to Score.
-
-# %% tags=["remove-input"]
-page.folded(
-    "Their leads and verdicts",
+    "The results on the shorter schedule",
     tables.short_schedule(report.control_parts(results), verdicts),
 )
 
 # %% [markdown]
-# For the skin on frozen features, each factor of a setting is raised to a power, its *severity*. We took
-# the mildest at which the best constant setting gains five points on validation objects.
+# **How harsh the skin settings are.** For the skin on frozen features, each factor of zoom, illumination and contrast is raised to a power, the *severity*. We took
+# the mildest severity at which the best constant setting gains five points on the validation set.
 
 # %% tags=["remove-input"]
 page.folded("The choice of severity", tables.severity_table(page.frame))
 
 # %% [markdown]
 # ## Verdicts
+#
+# The paper's five main comparisons get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
+# their intervals elsewhere. We set each number of seeds from the spread of the first five or six, so that an effect of the paper's size would show.
+
+# %% tags=["remove-input"]
+page.figure(
+    effects_figure(headline_rows(verdicts), main),
+    "The paper's five main comparisons on the shapes, with our 95% intervals. Some of the paper's figures are model-read.",
+    alt="Our result in each of the paper's comparisons, beside the paper's",
+)
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -341,25 +539,25 @@ page.folded("Speed and memory", tables.costs_table(results, page.run.profile))
 #
 # | | The paper | The `standard` profile |
 # |---|---|---|
-# | Shapes | 3,300 of ShapeNet, which is gated | About half as many of ModelNet10, whose classes are all furnishings |
-# | Good and corrupted settings | Fixed for each class | Drawn for each seed. The good one is where a pilot classifier does best on validation objects |
+# | Shapes | 3,300 of ShapeNet, which needs permission to download | About half as many of ModelNet10, whose classes are all furnishings |
+# | Good and corrupted settings | Fixed for each class | Drawn for each seed. The good one is where a briefly trained classifier does best on the validation set |
 # | Speech | 2,000 commands by text-to-speech | 500 of our own, at a pitch of 0 or ±4 semitones, a speed of 0.75 to 2, and noise down to −5 dB |
-# | Skin | 70 test objects | More test objects. Zoom of 1 to 3, illumination of 0.4 to 1.6 and contrast of 0.4 to 2, each raised to the severity |
+# | Skin | 70 test objects | More test objects. Zoom of 1 to 3, illumination of 0.4 to 1.6 and contrast of 0.4 to 2, each raised to the power 1.5 |
 # | Classifier | ResNet-18 from scratch, at 224 px | Five convolutions from scratch, at 32 px for the shapes; or a linear layer on frozen features at 64 px |
-# | Optimiser | Adam at 0.001 in the paper, and SGD at 0.001 in the code | Both, for the 30 epochs of the code's log. Adam has batches of 64 |
-# | Budget | 1,000 views, in 100 rounds | The same share of the views, in 100 rounds |
-# | δ | Set from the training losses | The best of five values on validation objects. Our reading of the paper's rule is one of them |
-# | IRM | A pretrained ResNet-18 | A head on the classifier's features, with a penalty of 1 |
+# | Optimiser | Adam at 0.001 in the paper, and SGD at 0.001 in the code | Both, for 30 epochs, as in the one training log that comes with the code. Adam has batches of 64 |
+# | Views that greedy training replaces | 1,000 views, in 100 rounds | The same share of the views, in 100 rounds |
+# | The recommender's threshold δ | Set by a rule from the training losses | The best of five values on the validation set (post hoc), unless a table says "paper's δ". Our reading of that rule is one of the five |
+# | The baseline IRM | A pretrained ResNet-18 | A small network on the classifier's features, with a penalty weight of 1 |
 #
 # The main paper gives no levels for the speech or the skin, and no strengths for the corruptions. We fixed
 # ours before seeing any result, and they may be milder or harsher than the authors'. The seeds draw from one
-# pool of objects, so the intervals speak for that pool. The `paper` profile has the paper's model and reads
+# pool of objects, so the intervals speak for that pool. The `paper` {term}`profile` has the paper's model and reads
 # ShapeNet. It **has not been run**, beyond a few steps on a CPU.
 #
 # ## Things to try
 #
-# 1. In the small case, divide `learning_rate` by ten. What does training on gain now, and does greedy gain more?
-# 2. Pass `delta=0`, so that the table alone teaches the recommender. Which setting does it ask for most?
+# 1. In the small example, divide `learning_rate` by ten. What does longer training gain now, and does greedy training gain more?
+# 2. Pass `delta=0`, so that the counterfactual table alone teaches the recommender. Which setting does it ask for most?
 # 3. Give the baseline more epochs, or use your own ShapeNet folders:
 #
 # ```bash

@@ -268,5 +268,5 @@ def test_a_reader_an_entry_and_a_part_make_a_data_set(tmp_path):
     (tmp_path / "data" / "sources" / "tiles.yml").write_text(SOURCE)
 
     printed = python(tmp_path, RUN_AND_SHOW)
-    assert "Retaking over no retake" in printed and "| Tiles |" in printed
+    assert "Every view retaken minus none" in printed and "| Tiles |" in printed
     assert "lit bright dim dark" in printed

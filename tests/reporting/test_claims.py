@@ -90,7 +90,6 @@ def test_a_recourse_verdict_is_a_paired_difference_with_its_data_sets_own_figure
     expected = stats.ttest_rel(greedy, full).confidence_interval()
     assert (row["low"], row["high"]) == pytest.approx(tuple(expected))
     assert row["reported"] == pytest.approx(0.6576 - 0.5185)
-    assert all(r["reported"] is None for r in rows if "no class cues" in r["data"])
     (control,) = (r for r in of_claim if "Speech Commands" in r["data"])
     assert (control["whose"], control["reported"]) == ("refold", None)
 

@@ -18,7 +18,7 @@ from refold.studies import recourse, retakes
 from refold.studies.recourse import propositions
 from refold.studies.retakes.report import evidence, tables
 from refold.studies.shared.recoursenet import baselines, curves, experiment, frozen, networks, task
-from refold.studies.shared.recoursenet.report import figures
+from refold.studies.shared.recoursenet.report import examples, figures, selection
 from refold.trials import store, verification
 from refold.trials.settings import settings
 from refold.trials.trial import Context
@@ -160,6 +160,39 @@ def test_no_claim_fails_without_signal_and_no_control_carries_the_papers_figure(
     assert "fails" not in {row.verdict for row in rows if row.measurement.data_id == "skin"}
     for row in rows:
         assert (row.reported is not None) == bool(row.whose == "authors" and row.claim.reported_on)
+
+
+@pytest.mark.slow
+def test_the_recommenders_verdicts_are_paired_differences_of_the_stored_curves():
+    chapter = Chapter.stored(retakes.STUDY, settings())
+    runs = [chapter.results[trial].metrics["recommenders"] for trial in chapter.plan["large"]]
+    rows = {row.claim.id: row for row in chapter.verdicts if row.data_id == "large"}
+    for claim, ours, rival in [
+        ("recommender_with_papers_delta_beats_constant", "papers_cut", "constant"),
+        ("recommender_beats_constant", "recoursenet", "constant"),
+        ("recommender_beats_only_phi", "recoursenet", "only_phi"),
+    ]:
+        row = rows[f"recourse.{claim}"]
+        expected = np.mean([run[ours][-1] - run[rival][-1] for run in runs])
+        assert row.measured.mean == pytest.approx(expected, abs=1e-4) and row.claim.post_hoc
+
+
+@pytest.mark.slow
+def test_the_classifier_table_has_the_seeds_of_greedy_trainings_verdict(recorded):
+    rows = recorded.query("part == 'large_sgd'")
+    found = {m.claim: m.interval for m in evidence(rows)}["recourse.greedy_beats_full"]
+    ours = tables.classifier_table(rows).numbers[0].iloc[1]
+    assert ours["Greedy"].mean - ours["Full data"].mean == pytest.approx(100 * found.mean)
+
+
+@pytest.mark.slow
+def test_settings_are_named_in_words_and_no_stand_in_carries_a_real_objects_label(
+    recorded, tmp_path
+):
+    rows = recorded.query("part == 'large_sgd'")
+    assert selection.settings_in_words(rows)[3] == "top\nnear\ncyan light"  # the paper's 101
+    with pytest.raises(UserError, match="ModelNet10"):
+        examples.retakes_figure(rows, settings(data_dir=tmp_path, out_dir=tmp_path))
 
 
 @pytest.mark.slow

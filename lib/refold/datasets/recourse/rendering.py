@@ -24,6 +24,14 @@ _SAMPLES = 9  # a pixel
 _VERSION = 1  # raise it when a change alters the views
 
 
+def setting_in_words(setting: str) -> str:
+    """Return three lines that describe a setting, such as "310", for a figure's label."""
+    view, zoom, light = map(int, setting)
+    direction = ("front", "top", "side", "raised front", "raised side", "front corner")[view]
+    distance = ("near", "middle distance", "far")[zoom]
+    return f"{direction}\n{distance}\n{('white', 'cyan', 'magenta', 'yellow')[light]} light"
+
+
 def normalised(vertices: np.ndarray, z_up: bool) -> np.ndarray:
     """Y up, centred, and with a bounding box of unit diagonal."""
     if z_up:  # a rotation, not a mirror image

@@ -4,61 +4,55 @@ claims:
   - id: recourse.near_recommendation_gains
     whose: authors
     where: Proposition 1
-    statement: A recommendation near a good setting keeps most of that setting's gain
-    test: The share of random logistic problems on which the proposition's bound is broken
+    statement: A retake under nearly the right setting keeps most of that setting's gain
+    test: The share of random logistic-regression problems on which the proposition's bound is violated
     unit: "%"
     side: below
     threshold: 0.001
   - id: recourse.near_classifier_gains
     whose: authors
     where: Proposition 2
-    statement: A classifier near the true one keeps most of a sibling's gain
-    test: The share of random logistic problems on which the proposition's bound is broken
+    statement: A view that is better for the true classifier is still better for a classifier near it
+    test: The share of random logistic-regression problems on which the proposition's bound is violated
     unit: "%"
     side: below
     threshold: 0.001
   - id: recourse.classifier_wins_its_control
     whose: refold
-    statement: Greedy training wins a task built for it
-    test: Accuracy at full recourse on the planted task, the greedy classifier's less that of the base model trained as long
+    statement: Greedy training helps on a task that we constructed to favour it
+    test: Accuracy with every test input retaken, greedy training minus ordinary training for as many epochs
     side: above
     negligible: 0.01
   - id: recourse.recommender_wins_its_control
     whose: refold
-    statement: The recommender wins a task built for it
-    test: Accuracy at full recourse on the planted task, with the recommender less with a constant setting
+    statement: The recommender helps on a task that we constructed to favour it
+    test: Accuracy with every test input retaken, the recommender minus a constant setting
     side: above
     negligible: 0.01
   - id: recourse.trigger_wins_its_control
     whose: refold
-    statement: The trigger wins a task built for it
-    test: Accuracy on the planted task with 20, 40, 60 and 80% retaken, by gain less by confidence
+    statement: The trigger helps on a task that we constructed to favour it
+    test: >-
+      Mean accuracy with 20, 40, 60 and 80% of the test inputs retaken: in the trigger's order, minus in
+      order of rising confidence
     side: above
     negligible: 0.01
-  # The next chapter's comparisons, made on the synthetic task and on digits.
+  # The paper's comparisons on its synthetic task.
   - id: toy_tasks.retaking_helps
     whose: authors
     where: Figure 4
-    statement: Retaking a view as recommended raises accuracy
-    test: The greedy classifier's accuracy at full recourse less that with no retake
+    statement: Retaking an input as recommended raises accuracy
+    test: Accuracy with every test input retaken, minus accuracy with no retake
     side: above
     negligible: 0.01
     reported_on: {synthetic: 0.233}
-  - id: toy_tasks.greedy_beats_full_at_equal_epochs
-    whose: refold
-    statement: Greedy training beats full-data training at equal epochs
-    test: >-
-      Accuracy at full recourse, each with its own recommender: the greedy classifier's less that of
-      the base model trained as long
-    side: above
-    negligible: 0.01
   - id: toy_tasks.recommender_beats_constant
     whose: authors
     where: Figure 5
-    statement: The recommender beats a constant setting
+    statement: Recommending a setting for each retake beats always asking for the same setting
     test: >-
-      The greedy classifier's accuracy at full recourse, with the recommender less with the setting
-      that is most accurate in training. δ follows our reading of the paper's rule
+      Accuracy with every test input retaken: the recommender, with its threshold δ set by our reading of
+      the paper's rule, minus the one setting that is most accurate on the training set
     side: above
     negligible: 0.01
     reported_on: {synthetic: 0.034}
@@ -66,27 +60,27 @@ claims:
   - id: toy_tasks.trigger_beats_score
     whose: authors
     where: Figure 4
-    statement: RecourseNet beats Score, which retakes the full-data model's least confident views
-    test: Mean accuracy with 20, 40, 60 and 80% retaken, the greedy classifier's by gain less the base model's by confidence
+    statement: RecourseNet beats a baseline that retakes the least confident inputs
+    test: >-
+      Mean accuracy with 20, 40, 60 and 80% of the test inputs retaken: RecourseNet minus the paper's
+      baseline Score, whose classifier has no greedy training
     side: above
     reported_on: {synthetic: 0.0025}
-  - id: toy_tasks.trigger_beats_confidence
-    whose: refold
-    statement: The trigger beats confidence on the same classifier
-    test: The greedy classifier's mean accuracy with 20, 40, 60 and 80% retaken, by gain less by confidence
-    side: above
-    negligible: 0.01
 findings:
   - text: >-
-      Each of the three modules wins a task that we planted for it, and retakes help on the paper's
-      synthetic task. So all three work where their assumptions hold.
+      On the paper's synthetic task, retaking every input raises accuracy by
+      {interval toy_tasks.retaking_helps/synthetic} points, where the paper has
+      {paper toy_tasks.retaking_helps/synthetic}. On a second task, which we constructed to favour them, greedy
+      training, the recommender and the trigger each beat a simple baseline, by
+      {mean recourse.classifier_wins_its_control/planted}, {mean recourse.recommender_wins_its_control/planted}
+      and {mean recourse.trigger_wins_its_control/planted} points. That shows that all three can work in our
+      code, and not that they help on real data.
     rests_on:
+      toy_tasks.retaking_helps: {synthetic: holds}
       recourse.classifier_wins_its_control: {planted: holds}
       recourse.recommender_wins_its_control: {planted: holds}
       recourse.trigger_wins_its_control: {planted: holds}
-      toy_tasks.retaking_helps: {synthetic: holds}
 sections:
   propositions-1-and-2: [recourse.near_*]
-  triggers-and-recommenders-over-seeds:
-    [toy_tasks.retaking_helps, toy_tasks.trigger_beats_score, toy_tasks.recommender_*/synthetic]
-  a-case-that-each-module-must-win: ["*"]
+  does-the-synthetic-result-reproduce: [toy_tasks.*]
+  can-each-module-help: ["*"]

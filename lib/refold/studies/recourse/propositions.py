@@ -20,8 +20,8 @@ class PropositionsConfig(Config):
 
 
 def recommendation_slack(rng: np.random.Generator, understated: float) -> float:
-    """Proposition 1: how far a retake's gain exceeds its bound, as a share of the best gain Δ.
-    The Lipschitz constant is divided by `understated`."""
+    """Draw a problem for Proposition 1, and return how far the retake's gain exceeds its bound, as
+    a share of the best gain Δ. The Lipschitz constant is divided by `understated`."""
     weights, z = rng.normal(size=(2, _FEATURES))
     renderer = rng.normal(size=(_FEATURES, _SETTING_COMPONENTS))
 
@@ -37,8 +37,8 @@ def recommendation_slack(rng: np.random.Generator, understated: float) -> float:
 
 
 def sibling_slack(rng: np.random.Generator, understated: float) -> float:
-    """Proposition 2: how far a sibling's gain under wrong weights exceeds its bound, as a share of
-    its gain Δ₀ under the true weights."""
+    """Draw a problem for Proposition 2, and return how far a view's gain under wrong weights
+    exceeds its bound, as a share of its gain Δ₀ under the true weights."""
     true_weights, *views = rng.normal(size=(3, _FEATURES))
     first, sibling = sorted(views, key=lambda view: true_weights @ view)
 
@@ -53,7 +53,8 @@ def sibling_slack(rng: np.random.Generator, understated: float) -> float:
 
 
 def run(config: PropositionsConfig, seed: int, context: Context) -> Metrics:
-    """With constants a quarter of the true ones, the bounds should break: the check can fail."""
+    """Return the share of problems that violate each bound, with the true constants and with a
+    quarter of them. The second share shows that the check can fail."""
     metrics: Metrics = {}
     for name, slack in (("proposition_1", recommendation_slack), ("proposition_2", sibling_slack)):
         rng = np.random.default_rng(seed)

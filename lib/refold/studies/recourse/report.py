@@ -11,9 +11,9 @@ from refold.reporting.frames import setting, values
 from refold.reporting.statistics import Interval, count_interval, interval
 from refold.reporting.tables import decimals, table
 from refold.reporting.text import Text
-from refold.reporting.verdicts import Measurement, Verdict
+from refold.reporting.verdicts import Measurement
 from refold.studies.shared.recoursenet.report import reported, tables
-from refold.studies.shared.recoursenet.report.leads import CONTROLS, MODULES, measurements
+from refold.studies.shared.recoursenet.report.leads import CONTROLS, measurements
 from refold.studies.shared.recoursenet.report.selection import after, by_part
 
 if TYPE_CHECKING:
@@ -21,11 +21,15 @@ if TYPE_CHECKING:
 
 benchmarks = tables.benchmarks
 
-_ON_SYNTHETIC = ("retaking_helps", "trigger_beats_score", *MODULES)
-_TITLES = {
-    "greedy_beats_full_at_equal_epochs": "Greedy over all views, as long (our control)",
-    "recommender_beats_constant": "Recommender over constant",
-    "trigger_beats_confidence": "Trigger over confidence (our control)",
+_PAPERS_COMPARISONS = {
+    "retaking_helps": "Every view retaken minus none",
+    "trigger_beats_score": "RecourseNet minus Score",
+    "recommender_beats_constant": "RecourseNet minus Constant",
+}
+_MODULES = {
+    "greedy_beats_full_at_equal_epochs": "Greedy minus longer training",
+    "recommender_beats_constant": "RecourseNet minus Constant",
+    "trigger_beats_confidence": "Trigger minus least confident first",
 }
 _PROPOSITIONS = {
     "proposition_1": "recourse.near_recommendation_gains",
@@ -38,15 +42,15 @@ def of_the_method(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
+    """Return the measurements of the propositions, the constructed task and the synthetic task."""
     found = []
     for part, rows in by_part(frame).items():
         if part == "propositions":
             found += [_share_broken(rows, proposition) for proposition in _PROPOSITIONS]
         elif part == "planted":
             found += measurements(rows, CONTROLS)
-        else:
-            claims = _ON_SYNTHETIC if part == "synthetic" else MODULES
-            found += measurements(rows, claims, prefix="toy_tasks")
+        elif part == "synthetic":
+            found += measurements(rows, _PAPERS_COMPARISONS, prefix="toy_tasks")
     return found
 
 
@@ -58,20 +62,20 @@ def _share_broken(rows: pd.DataFrame, proposition: str) -> Measurement:
 
 
 def scale(frame: pd.DataFrame) -> str:
-    return "Two generated tasks, and scikit-learn's digits under simulated settings."
+    return "The data is two generated tasks, and scikit-learn's digits under simulated settings."
 
 
-def modules_table(frame: pd.DataFrame, verdicts: list[Verdict]) -> Text:
-    return tables.leads_table(frame, verdicts, _TITLES)
+papers_comparisons_table = partial(tables.leads_table, titles=_PAPERS_COMPARISONS)
+modules_table = partial(tables.leads_table, titles=_MODULES)
 
 
 def classifiers_table(frame: pd.DataFrame) -> Text:
     def accuracy(classifier: str, rows: pd.DataFrame) -> Interval:
         return interval(after(rows, classifier)).as_percent()
 
-    titles = {"full": "Full data", "full_longer": "All views, as long", "greedy": "Greedy"}
+    titles = {"full": "Full data", "full_longer": "Longer training", "greedy": "Greedy"}
     lines = {title: partial(accuracy, classifier) for classifier, title in titles.items()}
-    return tables.part_table(frame, "Accuracy at full recourse (%)", lines)
+    return tables.part_table(frame, "Accuracy with every view retaken (%)", lines)
 
 
 def propositions_table(rows: pd.DataFrame) -> Text:
@@ -79,8 +83,8 @@ def propositions_table(rows: pd.DataFrame) -> Text:
         {
             "Proposition": proposition[-1],
             "Cases": setting(rows, "cases") * rows["seed"].nunique(),
-            "Broken (%)": 100 * values(rows, "broken", method=proposition).mean(),
-            "Broken with a quarter of each constant (%)": 100
+            "Bound violated (%)": 100 * values(rows, "broken", method=proposition).mean(),
+            "Violated with constants a quarter as large (%)": 100
             * values(rows, "broken_if_understated", method=proposition).mean(),
         }
         for proposition in _PROPOSITIONS
@@ -89,7 +93,7 @@ def propositions_table(rows: pd.DataFrame) -> Text:
 
 
 def synthetic_table(model: "RecourseNet", objects: Objects, tested: np.ndarray) -> Text:
-    """The curve of a model that the page has just fitted, above the paper's."""
+    """Return a table of a fitted model's accuracy on the `tested` objects, above the paper's."""
     from refold.recourse.recoursenet.classifier import score  # here, since verdicts need no torch
     from refold.studies.shared.recoursenet import curves, scored, task
 
@@ -100,8 +104,8 @@ def synthetic_table(model: "RecourseNet", objects: Objects, tested: np.ndarray) 
     )
     ours = retakes.curve(gains, 0)[:: curves.STEPS // 5]
     numbers = {
-        "Accuracy (%), with retaken:": [f"{share:.0%}" for share in reported.FRACTIONS],
+        "Accuracy (%) by share of views retaken": [f"{share:.0%}" for share in reported.FRACTIONS],
         "Just computed, one seed": 100 * np.array(ours),
-        "The paper, exact": reported.TRIGGERS["synthetic"]["recoursenet"],
+        "The paper": reported.TRIGGERS["synthetic"]["recoursenet"],
     }
     return table(pd.DataFrame(numbers), default=decimals(1), transposed=True)

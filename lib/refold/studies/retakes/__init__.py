@@ -77,8 +77,8 @@ class Parameters(scales.Parameters):
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
-    """The parts that choose δ on validation objects test the paper's claims, and come first. The
-    others are our controls. Under `quick`, furniture and digits stand in for the real data."""
+    """Return the trials of each part. Those that tune δ test the paper's claims, and come first.
+    The others are our controls. Under `quick`, furniture and digits stand in for the real data."""
     changes = given(
         epochs=chosen.epochs,
         rounds=chosen.rounds,

@@ -1,19 +1,20 @@
 paper: RecourseNet
-# Accuracies are shares of all test views, and "full recourse" retakes every one. The paper's figures
-# from its Figures 4 and 5 are partly model-read, to about 0.005. A data set's id is the name of its
-# part. The band of one point was set after the first results; the paper's least lead is three.
+# Accuracies are shares of all test views. The paper's figures from its Figures 4 and 5 are partly
+# model-read, to about 0.005. A data set's id is the name of its part. The band of one point was set
+# after the first results; the paper's least lead is three. report/__init__.py says which claims get
+# a verdict on which parts.
 unit: points
 claims:
   - id: recourse.retaking_helps
-    picture: figure-4-the-trigger
-    why: >-
-      Each class has settings that corrupt its views, and one that shows it well. A retake moves a view
-      from the former towards the latter.
     headline: &nearest [large_sgd, small_sgd, large, small]
+    why: >-
+      On rendered 3D shapes, retaking every image under the recommended camera setting raises accuracy by
+      {interval recourse.retaking_helps/large_sgd} points, where the paper has
+      {paper recourse.retaking_helps/large_sgd}.
     whose: authors
     where: Figure 4
-    statement: Retaking a view as recommended raises accuracy
-    test: The greedy classifier's accuracy at full recourse less that with no retake
+    statement: Retaking an input as recommended raises accuracy
+    test: Accuracy with every test input retaken, minus accuracy with no retake
     side: above
     negligible: 0.01
     reported_on: {
@@ -21,100 +22,66 @@ claims:
       speech: 0.31, speech_sgd: 0.31, commands: 0.31, commands_sgd: 0.31,
       skin: 0.14, skin_sgd: 0.14, skin_frozen: 0.14}
   - id: recourse.greedy_beats_full
-    picture: is-it-the-extra-training
-    why: >-
-      Extra training is enough to give this gain. Under the code's SGD the baseline stops before it has
-      fitted its data, and on the shapes, training on all views for as long gains as much. Under Adam it has
-      fitted them, and little is left to gain.
     headline: *nearest
+    why: >-
+      On rendered shapes it gains {interval recourse.greedy_beats_full/large_sgd} points with the optimiser
+      SGD and {interval recourse.greedy_beats_full/large} with Adam, where the paper has
+      {paper recourse.greedy_beats_full/large}. With SGD our small network is undertrained, and ordinary
+      training for the same extra epochs gains as much.
     whose: authors
     where: Classifier table
-    statement: Greedy training beats training on the full data
+    statement: Greedy training, which replaces the hardest training inputs a few at a time, beats ordinary training
     test: >-
-      Accuracy at full recourse, each with its own recommender: the greedy classifier's less that of
-      the base model
+      Accuracy with every test input retaken: the greedily trained classifier minus the baseline that is
+      trained on all inputs. Each has its own recommender
     side: above
     negligible: 0.01
     reported_on: {
       large: 0.0521, large_sgd: 0.0521, large_frozen: 0.0521, small: 0.1116, small_sgd: 0.1116,
       speech: 0.1391, speech_sgd: 0.1391, commands: 0.1391, commands_sgd: 0.1391,
       skin: 0.122, skin_sgd: 0.122, skin_frozen: 0.122}
-  - id: recourse.greedy_beats_full_at_equal_epochs
-    whose: refold
-    statement: Greedy training beats full-data training at equal epochs
-    test: >-
-      Accuracy at full recourse, each with its own recommender: the greedy classifier's less that of
-      the base model trained as long
-    side: above
-    negligible: 0.01
   - id: recourse.greedy_beats_one_shot
-    why: >-
-      These two train for equally long, so only their choice of views differs. On the shapes that choice matters
-      far less than in the paper. It matters more on our spoken commands under SGD.
     headline: *nearest
+    why: >-
+      With SGD the gain is {interval recourse.greedy_beats_one_shot/large_sgd} points on the large set of
+      rendered shapes and {interval recourse.greedy_beats_one_shot/small_sgd} on the small one, where the
+      paper has {paper recourse.greedy_beats_one_shot/large_sgd} and
+      {paper recourse.greedy_beats_one_shot/small_sgd}. All our intervals on the shapes lie below the
+      paper's figures.
     whose: authors
     where: Classifier table
-    statement: Greedy training beats one-shot subsetting
+    statement: Replacing the hardest training inputs a few at a time beats replacing them all at once
     test: >-
-      Accuracy at full recourse, each with its own recommender: the greedy classifier's less the
-      one-shot classifier's
+      Accuracy with every test input retaken: greedy training minus one-shot subsetting. Each has its
+      own recommender
     side: above
     negligible: 0.01
     reported_on: {
       large: 0.0451, large_sgd: 0.0451, large_frozen: 0.0451, small: 0.0858, small_sgd: 0.0858,
       speech: 0.111, speech_sgd: 0.111, commands: 0.111, commands_sgd: 0.111,
       skin: 0.0773, skin_sgd: 0.0773, skin_frozen: 0.0773}
-  - id: recourse.recommender_beats_constant
-    why: >-
-      The best setting differs by class, and a constant serves only some classes. The lead varies much
-      from seed to seed. Under Adam, a constant chosen on validation objects closes most of the gap.
-      On our speech and skin there is no lead.
-    headline: *nearest
-    whose: authors
-    where: Figure 5
-    statement: The recommender beats a constant setting
+  - id: recourse.greedy_beats_full_at_equal_epochs
+    whose: refold
+    statement: Greedy training beats ordinary training for the same number of epochs
     test: >-
-      The greedy classifier's accuracy at full recourse, with the recommender less with the setting
-      that is most accurate in training. δ is chosen on validation objects. Our controls take it
-      from our reading of the paper's rule
-    side: above
-    negligible: 0.01
-    reported_on: {
-      large: 0.034, large_sgd: 0.034, large_frozen: 0.034, small: 0.06, small_sgd: 0.06,
-      speech: 0.085, speech_sgd: 0.085, commands: 0.085, commands_sgd: 0.085,
-      skin: 0.08, skin_sgd: 0.08, skin_frozen: 0.08}
-  - id: recourse.recommender_at_delta_zero_beats_constant
-    whose: refold
-    post_hoc: true
-    statement: With δ = 0, so that the table alone sets its targets, the recommender beats a constant setting
-    test: Accuracy at full recourse, with the recommender at δ = 0 less with the paper's Constant
-    side: above
-    negligible: 0.01
-  - id: recourse.validated_recommender_beats_constant
-    whose: refold
-    statement: The recommender beats a constant setting when both are tuned on validation objects
-    test: >-
-      The greedy classifier's accuracy at full recourse, with the best of five values of δ less
-      with the best constant setting
-    side: above
-    negligible: 0.01
-  - id: recourse.validated_constant_wins_without_class_cues
-    whose: refold
-    post_hoc: true
-    statement: Without class cues, a constant setting beats the recommender when both are tuned on validation objects
-    test: Accuracy at full recourse, with the best constant setting less with the best of five values of δ
+      Accuracy with every test input retaken: the greedily trained classifier minus the baseline that is
+      trained for as many epochs. Each has its own recommender
     side: above
     negligible: 0.01
   # This has no band, since the same test has none on the synthetic task.
   - id: recourse.trigger_beats_score
-    why: >-
-      Score is given the baseline classifier, so this lead is greedy training's, and is there before any
-      retake. On one and the same classifier, the trigger does no better than confidence.
     headline: *nearest
+    why: >-
+      On rendered shapes it leads by {interval recourse.trigger_beats_score/large_sgd} points with SGD and
+      by {interval recourse.trigger_beats_score/large} with Adam, where the paper has
+      {paper recourse.trigger_beats_score/large}. The paper's comparison gives the baseline a weaker
+      classifier, and with the same classifier the baseline is slightly ahead.
     whose: authors
     where: Figure 4
-    statement: RecourseNet beats Score, which retakes the full-data model's least confident views
-    test: Mean accuracy with 20, 40, 60 and 80% retaken, the greedy classifier's by gain less the base model's by confidence
+    statement: RecourseNet beats a baseline that retakes the least confident inputs
+    test: >-
+      Mean accuracy with 20, 40, 60 and 80% of the test inputs retaken: RecourseNet minus the paper's
+      baseline Score, whose classifier has no greedy training
     side: above
     reported_on: {
       large: 0.0665, large_sgd: 0.0665, large_frozen: 0.0665, small: 0.1143, small_sgd: 0.1143,
@@ -122,104 +89,140 @@ claims:
       skin: 0.1225, skin_sgd: 0.1225, skin_frozen: 0.1225}
   - id: recourse.trigger_beats_confidence
     whose: refold
-    statement: The trigger beats confidence on the same classifier
-    test: The greedy classifier's mean accuracy with 20, 40, 60 and 80% retaken, by gain less by confidence
-    side: above
-    negligible: 0.01
-  # These are tested where δ is chosen on validation objects.
-  - id: recourse.greedy_beats_equal_epochs_with_one_recommender
-    whose: refold
-    statement: Greedy training beats full-data training at equal epochs and with the same retakes
-    test: Accuracy on the retakes that the greedy model asks for, its own less that of the base model trained as long
-    side: above
-    negligible: 0.01
-  - id: recourse.out_of_fold_targets_help
-    whose: refold
-    statement: The recommender does better with targets from held-out objects
+    statement: With the same classifier, RecourseNet's trigger beats retaking the least confident inputs
     test: >-
-      The greedy classifier's accuracy at full recourse, with targets from the losses of three folds
-      less with targets from its training losses, each at its validated δ
+      Mean accuracy with 20, 40, 60 and 80% of the test inputs retaken: in the trigger's order, minus in
+      order of rising confidence
     side: above
     negligible: 0.01
-  - id: recourse.greedy_gains_without_retakes
+  - id: recourse.recommender_with_papers_delta_beats_constant
+    headline: *nearest
+    why: >-
+      With SGD it leads by {interval recourse.recommender_with_papers_delta_beats_constant/large_sgd} points
+      on the large set of rendered shapes and by
+      {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} on the small one, where the
+      paper has {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
+      {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd}. It leads on both sets once
+      we tune one of its hyperparameters. We chose both comparisons after seeing results.
     whose: authors
-    where: Figure 4
-    statement: Greedy training beats the full-data model even with no retake
-    test: Accuracy with no retake, the greedy classifier's less the full-data model's
+    post_hoc: true
+    where: Figure 5
+    statement: Recommending a setting for each retake beats always asking for the same setting
+    test: >-
+      Accuracy with every test input retaken: the recommender, with its threshold δ set by our reading of
+      the paper's rule, minus the one setting that is most accurate on the training set
     side: above
     negligible: 0.01
     reported_on: {
-      large: 0.089, large_sgd: 0.089, large_frozen: 0.089, small: 0.118, small_sgd: 0.118,
-      speech: 0.075, speech_sgd: 0.075, commands: 0.075, commands_sgd: 0.075,
-      skin: 0.07, skin_sgd: 0.07, skin_frozen: 0.07}
-  - id: recourse.longer_training_helps_without_retakes
+      large: 0.034, large_sgd: 0.034, large_frozen: 0.034, small: 0.06, small_sgd: 0.06,
+      speech: 0.085, speech_sgd: 0.085, commands: 0.085, commands_sgd: 0.085,
+      skin: 0.08, skin_sgd: 0.08, skin_frozen: 0.08}
+  - id: recourse.recommender_beats_constant
     whose: refold
-    statement: Training on all views for as long beats the full-data model
-    test: Accuracy with no retake, that of the model trained as long less the full-data model's
+    post_hoc: true
+    statement: A tuned recommender beats a constant setting that is not tuned
+    test: >-
+      Accuracy with every test input retaken: the recommender, with its threshold δ chosen on the
+      validation set, minus the one setting that is most accurate on the training set
     side: above
     negligible: 0.01
-  - id: recourse.greedy_beats_equal_epochs_without_retakes
+  - id: recourse.validated_recommender_beats_constant
     whose: refold
-    statement: Greedy training beats training on all views for as long, with no retake
-    test: Accuracy with no retake, the greedy classifier's less that of the model trained as long
+    statement: The recommender beats a constant setting when both are tuned on the validation set
+    test: >-
+      Accuracy with every test input retaken: the recommender with the best of five values of its
+      threshold δ, minus the best constant setting
     side: above
     negligible: 0.01
-  - id: recourse.trigger_adds_to_lead
-    whose: refold
-    statement: Retakes add to the lead over Score that is there with no retake
-    test: RecourseNet's lead over Score with 20, 40, 60 and 80% retaken, less its lead with no retake
+  - id: recourse.recommender_beats_only_phi
+    whose: authors
+    post_hoc: true
+    where: Figure 5
+    statement: The recommender beats a simpler one that learns only from the harder half of the training inputs
+    test: >-
+      Accuracy with every test input retaken: the recommender, with its threshold δ chosen on the
+      validation set, minus the paper's ablation "Only φ"
     side: above
     negligible: 0.01
+    reported_on: {large: 0.065, large_sgd: 0.065, small: 0.065, small_sgd: 0.065}
   - id: recourse.recommender_lifts_worst_class
     whose: authors
+    post_hoc: true
     where: Figure 6
-    statement: The recommender is good on every class, and a constant setting is not
-    test: Accuracy at full recourse on each one's worst class, the recommender's less Constant's
+    statement: The recommender's worst class is more accurate than a constant setting's worst class
+    test: >-
+      Accuracy on each method's worst class, with every test input retaken: the tuned recommender minus
+      the one setting that is most accurate on the training set
     side: above
     negligible: 0.01
   - id: recourse.rounds_raise_objective
     whose: authors
     where: Figure 7a
-    statement: The greedy rounds raise the joint objective
+    statement: Greedy training raises RecourseNet's training objective
     test: >-
-      The mean log-probability of the true class over the training views, with the replaced ones
-      standing for their best siblings, in the last round less in the first
+      The mean log-probability of the true class on the training inputs, after the replacements: the
+      last round minus the first
     unit: nats
     side: above
   - id: recourse.recommender_raises_objective
     whose: authors
     where: Figure 7b
-    statement: Training the recommender raises the joint objective
+    statement: Training the recommender raises RecourseNet's training objective
     test: >-
-      The mean log-probability of the true class with every test view retaken, after the
-      recommender's last epoch less after its first
+      The mean log-probability of the true class with every test input retaken: after the recommender's
+      last epoch minus after its first
     unit: nats
     side: above
 findings:
   - text: >-
-      With our small network, RecourseNet's retakes raise accuracy, as reported. Its recommender beats a
-      constant setting on both sets of shapes, but showed no lead on speech or skin.
-    in_brief: Retakes help.
+      The paper claims that its recommender beats always asking for the same setting, by
+      {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
+      {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd} points of accuracy on a large
+      and a small set of rendered shapes. With the optimiser SGD we measure
+      {interval recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
+      {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} (a post hoc test), so only
+      the first lead appears. If both methods are tuned on a validation set, the recommender leads on both
+      sets with SGD, and neither comparison is decided with the optimiser Adam.
     rests_on:
-      recourse.retaking_helps: {large_sgd: holds, small_sgd: holds, large: holds, small: holds}
-      recourse.recommender_beats_constant:
-        {large_sgd: holds, small_sgd: holds, large: holds, small: holds,
-        commands_sgd: inconclusive, commands: inconclusive, skin_frozen: inconclusive}
+      recourse.recommender_with_papers_delta_beats_constant: {large_sgd: holds, small_sgd: inconclusive}
+      recourse.validated_recommender_beats_constant:
+        {large_sgd: holds, small_sgd: holds, large: inconclusive, small: inconclusive}
   - text: >-
-      Greedy training's gain, and with it the trigger's lead, appears under the optimiser of the authors'
-      code, whose baseline stops early. On shapes, training on all views for as long gains as much.
-    in_brief: On shapes, longer training alone gives the gains of two of the modules.
+      The paper claims that greedy training raises accuracy on its large set of shapes by
+      {paper recourse.greedy_beats_full/large} points. We measure
+      {interval recourse.greedy_beats_full/large_sgd} with SGD and {interval recourse.greedy_beats_full/large}
+      with Adam. On our shapes the gain with SGD comes from greedy training's extra epochs, since ordinary
+      training for as many epochs gains as much. That may be true of our small network alone, and on spoken
+      commands greedy training does beat the longer training, by
+      {interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points with SGD, over few seeds.
     rests_on:
-      recourse.longer_training_helps_without_retakes: {small_sgd: holds}
-      recourse.greedy_beats_full: {small_sgd: holds}
-      recourse.trigger_beats_score: {small_sgd: holds}
-      recourse.trigger_beats_confidence: {small_sgd: fails, small: fails}
+      recourse.greedy_beats_full: {large_sgd: holds, large: inconclusive}
+      recourse.greedy_beats_full_at_equal_epochs:
+        {large_sgd: inconclusive, small_sgd: inconclusive, commands_sgd: holds}
+  - text: >-
+      The paper claims that RecourseNet beats a baseline that retakes the least confident inputs, by
+      {paper recourse.trigger_beats_score/large_sgd} points on its large set of shapes, and with SGD we measure
+      {interval recourse.trigger_beats_score/large_sgd}. But that comparison also gives RecourseNet a better
+      classifier. With the same classifier for both, RecourseNet's trigger is
+      {size recourse.trigger_beats_confidence/large_sgd} points behind, so the lead does not come from the trigger.
+    rests_on:
+      recourse.trigger_beats_score: {large_sgd: holds}
+      recourse.trigger_beats_confidence: {large_sgd: fails, small_sgd: fails, large: fails, small: fails}
+  - text: >-
+      On skin images the paper reports that greedy training gains
+      {paper recourse.greedy_beats_full/skin_frozen} points, and that RecourseNet leads the baseline that
+      retakes the least confident inputs by {paper recourse.trigger_beats_score/skin_frozen}. We measure
+      {interval recourse.greedy_beats_full/skin_frozen} and {interval recourse.trigger_beats_score/skin_frozen},
+      so both claims fail. Our skin classifier is only a linear layer on a frozen pretrained network, which is
+      far from the paper's, and both claims also fail on the shapes with that classifier.
+    rests_on:
+      recourse.greedy_beats_full: {skin_frozen: fails, large_frozen: fails}
+      recourse.trigger_beats_score: {skin_frozen: fails, large_frozen: fails}
 sections:
-  a-shorter-schedule: [recourse.*/*_uncued, recourse.*/speech, recourse.*/skin]
-  is-it-the-extra-training:
-    [recourse.*_without_retakes, recourse.*_equal_epochs*]
-  the-classifier-table: [recourse.greedy_*, recourse.retaking_helps]
-  figure-4-the-trigger: [recourse.trigger_*]
+  further-controls: [recourse.*/speech, recourse.*/skin]
+  does-the-gain-come-from-the-extra-epochs: [recourse.*_equal_epochs]
+  the-classifier-table: [recourse.greedy_*]
+  figure-4-the-trigger: [recourse.trigger_*, recourse.retaking_helps]
   figure-6-every-class: [recourse.recommender_lifts_worst_class]
   figure-7-the-joint-objective: [recourse.*_objective]
   figure-5-the-recommender: [recourse.*]

@@ -12,6 +12,7 @@ from refold.trials.trial import Context, Metrics, rounded
 
 
 def run(config: RecourseConfig, seed: int, context: Context) -> Metrics:
+    """Return the validation accuracy with no retake, and under the best constant setting."""
     rng = np.random.default_rng(seed)
     objects = task.load(config, seed, context)
     split = task.split_of(objects, config, rng)

@@ -6,66 +6,81 @@ from refold.reporting.frames import setting
 from refold.reporting.text import listed
 from refold.reporting.verdicts import Measurement
 from refold.studies.shared.recoursenet.config import RecourseConfig
-from refold.studies.shared.recoursenet.report.leads import MODULES, measurements
-from refold.studies.shared.recoursenet.report.selection import by_part, dataset_of, is_validated
+from refold.studies.shared.recoursenet.report.leads import measurements
+from refold.studies.shared.recoursenet.report.selection import (
+    by_part,
+    dataset_of,
+    is_validated,
+    task_of,
+)
 
-_WITH_CUES = (
+_PAPERS_MAIN_CLAIMS = (
     "retaking_helps",
     "greedy_beats_full",
     "greedy_beats_one_shot",
-    "validated_recommender_beats_constant",
     "trigger_beats_score",
+    "recommender_with_papers_delta_beats_constant",
 )
-_WITHOUT_CUES = ("validated_constant_wins_without_class_cues",)
-_AUTOMATIC_DELTA = ("recommender_at_delta_zero_beats_constant",)
-_VALIDATED = (
-    "greedy_gains_without_retakes",
-    "longer_training_helps_without_retakes",
-    "greedy_beats_equal_epochs_without_retakes",
-    "greedy_beats_equal_epochs_with_one_recommender",
-    "trigger_adds_to_lead",
-    "out_of_fold_targets_help",
+_ON_SHAPES = (
+    "trigger_beats_confidence",
+    "recommender_beats_constant",
+    "validated_recommender_beats_constant",
+    "recommender_beats_only_phi",
+)
+_FIGURES_6_AND_7 = (
     "recommender_lifts_worst_class",
     "rounds_raise_objective",
     "recommender_raises_objective",
 )
-_NETWORKS = {"small": "five convolutions", "resnet18": "ResNet-18", "linear": "a linear layer"}
+_NETWORKS = {"small": "a five-layer network", "resnet18": "ResNet-18", "linear": "a linear layer"}
 
 
 def of_the_method(frame: pd.DataFrame) -> pd.DataFrame:
-    """Without the trials that sweep the skin settings' severity, or the learning rate."""
+    """Return the rows without the sweeps of the skin settings' severity and the learning rate."""
     return frame[~frame["part"].isin(["severity", "rates"])]
 
 
 def main_parts(frame: pd.DataFrame) -> pd.DataFrame:
-    """Those that test the paper's claims."""
+    """Return the rows of the parts that test the paper's claims."""
     return of_the_method(frame).query("validated")
 
 
 def control_parts(frame: pd.DataFrame) -> pd.DataFrame:
-    """Those on a short schedule of our own, with δ by our reading of the paper's rule."""
+    """Return the rows of our controls, which have a short schedule and do not tune δ."""
     return of_the_method(frame).query("not validated")
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
+    """Return a measurement for each claim that gets a verdict on each part."""
     found = []
-    for rows in by_part(of_the_method(frame)).values():
-        claims = MODULES + (_WITH_CUES if setting(rows, "class_cues") else _WITHOUT_CUES)
-        if is_validated(rows):
-            found += measurements(rows, claims + _VALIDATED)
-        else:
-            found += measurements(rows, claims + _AUTOMATIC_DELTA, is_control=True)
+    for part, rows in by_part(of_the_method(frame)).items():
+        found += measurements(rows, _judged_on(part, rows), is_control=not is_validated(rows))
     return found
 
 
+def _judged_on(part: str, rows: pd.DataFrame) -> list[str]:
+    """Return the claims that get a verdict on one part: the nearer it is to the paper's set-up,
+    the more. The chapter's tables give the other comparisons as plain intervals."""
+    if not is_validated(rows):
+        return ["greedy_beats_full"] if setting(rows, "class_cues") else []
+    claims = list(_PAPERS_MAIN_CLAIMS)
+    if rows["backbone"].isna().all():  # the classifier is trained from scratch
+        claims.append("greedy_beats_full_at_equal_epochs")
+        if dataset_of(rows).is_meshes:
+            claims += _ON_SHAPES
+        if task_of(part) == "large":
+            claims += _FIGURES_6_AND_7
+    return claims
+
+
 def scale(frame: pd.DataFrame) -> str:
+    """Return sentences that say which classifier and which data the results speak for."""
     main, keys = main_parts(frame), ("network", "width", "image_size", "epochs", "rounds")
     ours = {key: setting(main, key) for key in keys}
     is_full = all(value == getattr(RecourseConfig(), key) for key, value in ours.items())
     data = listed(list(dict.fromkeys(dataset_of(rows).origin for rows in by_part(main).values())))
     return (
-        f"Data: {data}, under rendered or simulated settings. {'Full' if is_full else 'Reduced'} "
-        f"scale: {_NETWORKS[ours['network']]} at {ours['image_size']} px, for {ours['epochs']} "
-        f"epochs and {ours['rounds']} rounds. The paper trains ResNet-18 from scratch at 224 px. "
-        f"“Frozen features” are our substitute: a linear layer on a pretrained ResNet-18."
+        f"{'Full' if is_full else 'Reduced'} scale: our classifier is {_NETWORKS[ours['network']]} "
+        f"on images of {ours['image_size']} px, and the paper's is ResNet-18 at 224 px. The data "
+        f"comes from {data}, and its settings are rendered or simulated."
     )

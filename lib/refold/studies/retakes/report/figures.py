@@ -20,19 +20,19 @@ from refold.studies.shared.recoursenet.report.selection import (
 _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 12, "mew": 2, "ls": ""}
 _TRAINED_ON = {
     "greedy": ("greedy", style.BLUE),
-    "full_longer": ("all views, as long", style.ORANGE),
+    "full_longer": ("longer training", style.ORANGE),
 }
 _FIGURE_6 = ("recoursenet", "constant", "siblings_only", "only_phi")
 
 
 def _papers_gain(part: str) -> float:
-    """Greedy over full data with no retake, in points: where the curves of Figure 4 start."""
+    """Return the paper's gain from greedy training with no retake, in points, from its Figure 4."""
     curves = reported.TRIGGERS.get(reported.counterpart(part))
     return curves["recoursenet"][0] - curves["score"][0] if curves else np.nan
 
 
 def extra_training_figure(main: pd.DataFrame, frame: pd.DataFrame) -> style.Picture:
-    """Left, each part's gain from training on. Right, that gain over a sweep of SGD's rate."""
+    """Draw what the extra epochs gain on each part, and greedy's gain at each learning rate."""
     gains = pd.DataFrame(
         (part, method, interval(100 * (before(rows, method) - before(rows, "full"))))
         for parts in by_task(where(main, all_classifiers=True)).values()
@@ -41,7 +41,7 @@ def extra_training_figure(main: pd.DataFrame, frame: pd.DataFrame) -> style.Pict
     ).set_axis(["part", "method", "gain"], axis=1)
     swept = frame[frame["part"].isin(["small_sgd", "rates", "small"])]
     sweep = pd.DataFrame(
-        (f"SGD at {rate:g}" if optimiser == "sgd" else "Adam", 100 * fit, 100 * gain)
+        (f"SGD, rate {rate:g}" if optimiser == "sgd" else "Adam", 100 * fit, 100 * gain)
         for (optimiser, rate), rows in swept.groupby(["optimiser", "sgd_rate"])
         for fit, gain in zip(
             values(rows, "training_accuracy", method="full"),
@@ -66,7 +66,7 @@ def _draw_gains(ax: Any, gains: pd.DataFrame) -> None:
     ax.set_yticks(
         range(len(parts)), [name(part).replace(", frozen", ",\nfrozen") for part in parts]
     )
-    ax.set(xlabel="gain over full data, no retake (points)", ylim=(len(parts) - 0.5, -0.5))
+    ax.set(xlabel="gain over full data,\nwith no retake (points)", ylim=(len(parts) - 0.5, -0.5))
     ax.legend(loc="lower center", bbox_to_anchor=(0.3, 1), ncols=3, handlelength=1, columnspacing=1)
 
 
@@ -87,14 +87,14 @@ def _draw_sweep(ax: Any, sweep: pd.DataFrame) -> None:
     )
     ax.set(
         title="Shapes-Small: a mark for each seed",
-        xlabel="baseline's accuracy on its training views (%)",
-        ylabel="greedy's gain, no retake (points)",
+        xlabel="baseline's accuracy on\nits training views (%)",
+        ylabel="greedy's gain, with no retake (points)",
     )
     ax.legend(fontsize=8, handlelength=1.5)
 
 
 def by_class_figure(frame: pd.DataFrame) -> style.Picture:
-    """Figure 6. Each seed draws its own good settings, so classes are ranked, and not named."""
+    """Draw Figure 6. Each seed has its own good settings, so classes are ranked and not named."""
     frame = where(frame, by_class_and_epoch=True)
     ranked = pd.DataFrame(
         (part, method, rank, interval(100 * by_seed))
@@ -111,13 +111,13 @@ def by_class_figure(frame: pd.DataFrame) -> style.Picture:
             style.curve(ax, curve["rank"], curve["accuracy"], **figures.look(method, position))
         ax.set(ylim=(0, 102), xticks=[1, curve["rank"].max()])
     picture.supxlabel("classes, from each recommender's worst to its best", fontsize=9)
-    picture.supylabel("accuracy at full recourse (%)", fontsize=9)
-    picture.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=4)
+    picture.supylabel("accuracy with every view retaken (%)", fontsize=9)
+    picture.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=2)
     return picture
 
 
 def objective_figure(frame: pd.DataFrame) -> style.Picture:
-    """Figure 7, with the ends of the paper's curves in its first panel."""
+    """Draw Figure 7, with the ends of the paper's curves in its first panel."""
     frame = where(frame, by_class_and_epoch=True)
     stages = {"by_round": "(a) greedy round", "by_recommender_epoch": "(b) recommender's epoch"}
     objectives = pd.DataFrame(
@@ -144,7 +144,7 @@ def objective_figure(frame: pd.DataFrame) -> style.Picture:
 
 
 def recommended_figure(rows: pd.DataFrame) -> style.Picture:
-    """Figure 8, for the first seed that keeps it."""
+    """Draw Figure 8 for the first seed that stores its numbers."""
     first = first_seed(where(rows, by_class_and_epoch=True))
     shares = values(first, "recommended_share")[0]
-    return figures.class_by_setting_figure(first, shares, "share of the class's views sent there")
+    return figures.class_by_setting_figure(first, shares, "share of the class's test views")

@@ -19,6 +19,7 @@ from refold.studies.shared.recoursenet.report.selection import (
     dataset_of,
     first_seed,
     names,
+    settings_in_words,
 )
 from refold.trials.settings import Settings
 from refold.trials.trial import Context
@@ -32,11 +33,12 @@ def pictured(frame: pd.DataFrame, run: Settings) -> list[pd.DataFrame]:
         first[name]
         for name, dataset in DATASETS.items()
         if name in first and dataset.is_pictured and not dataset.is_meshes
-        if dataset.stand_in or _is_at_hand(dataset, run)
+        if dataset.stand_in or is_at_hand(dataset, run)
     ]
 
 
-def _is_at_hand(dataset: Dataset, run: Settings) -> bool:
+def is_at_hand(dataset: Dataset, run: Settings) -> bool:
+    """Return whether the data set's real objects can be read."""
     return not sources.missing(dataset.sources, run.data_dir)
 
 
@@ -46,7 +48,7 @@ def _objects(rows: pd.DataFrame, run: Settings) -> tuple[Objects, str | None]:
     (stored,) = rows[[field.name for field in fields(RecourseConfig)]].head(1).to_dict("records")
     given: dict[str, Any] = {str(name): value for name, value in stored.items() if pd.notna(value)}
     dataset, context = dataset_of(rows), Context(run.data_dir, cache_dir=run.cache_dir)
-    stand_in = None if _is_at_hand(dataset, run) else dataset.stand_in
+    stand_in = None if is_at_hand(dataset, run) else dataset.stand_in
     seed = int(setting(rows, "seed"))
     objects = task.read(stand_in or dataset, RecourseConfig(**given), seed, context)
     return objects, stand_in.origin if stand_in else None
@@ -59,25 +61,37 @@ def _shown(ax: Any, view: np.ndarray, title: str = "", colour: str = style.BLACK
 
 
 def settings_figure(rows: pd.DataFrame, run: Settings) -> style.Picture:
-    """One object under every setting: a real one if the data is at hand, and else a stand-in."""
-    meshes, is_speech = dataset_of(rows).is_meshes, setting(rows, "dataset") == "speech"
-    objects, stand_in = _objects(rows, run)
-    chosen = 0 if stand_in else len(objects.labels) // 4
-    views = objects.capture(chosen, range(len(objects.levels)))
-    if is_speech:
+    """Draw one object under every setting: a real one if the data is at hand, or a stand-in."""
+    views, title = _one_object(rows, run)
+    if setting(rows, "dataset") == "speech":
         picture = _speech_grid(views)
     else:
-        picture, axes = style.figure(1 + meshes, len(views), 2.5 if meshes else 1.8)
-        for ax, view, code in zip(axes, views, objects.setting_names, strict=False):
-            _shown(ax, view, code.replace(", ", "\n"))
-        for kind, ax in enumerate(axes[len(views) :]):
+        n_rows = -(-len(views) // 5)
+        picture, axes = style.figure(n_rows, 5, 0.3 + 1.7 * n_rows)
+        for ax, view, words in zip(axes, views, settings_in_words(rows), strict=False):
+            _shown(ax, view, words)
+        for ax in axes[len(views) :]:
             ax.set_axis_off()
-            if kind < len(corruptions.KINDS):
-                corrupted = corruptions.corrupted(views[0], kind, np.random.default_rng(0))
-                _shown(ax, corrupted, list(corruptions.KINDS)[kind])
-    real = "One object, as the classifier sees it"
-    picture.suptitle(f"A stand-in for the real data: {stand_in}" if stand_in else real)
+    picture.suptitle(title)
     return picture
+
+
+def corruptions_figure(rows: pd.DataFrame, run: Settings) -> style.Picture:
+    """Draw one view of a mesh under each of the paper's corruptions."""
+    views, title = _one_object(rows, run)
+    picture, axes = style.figure(1, len(corruptions.KINDS), 1.6)
+    for kind, (ax, words) in enumerate(zip(axes, corruptions.KINDS, strict=True)):
+        _shown(ax, corruptions.corrupted(views[0], kind, np.random.default_rng(0)), words)
+    picture.suptitle(title)
+    return picture
+
+
+def _one_object(rows: pd.DataFrame, run: Settings) -> tuple[np.ndarray, str]:
+    """Return one object's views under every setting, and a title that says whether it is real."""
+    objects, stand_in = _objects(rows, run)
+    views = objects.capture(0 if stand_in else len(objects.labels) // 4, range(len(objects.levels)))
+    real = "One object, as the classifier sees it"
+    return views, f"A stand-in for the real data: {stand_in}" if stand_in else real
 
 
 def _speech_grid(views: np.ndarray) -> style.Picture:
@@ -90,12 +104,14 @@ def _speech_grid(views: np.ndarray) -> style.Picture:
     for ax, decibels in zip(grid[:, 0], speech.SIGNAL_TO_NOISE, strict=True):
         label = f"{decibels:g} dB".replace("-", "−") if np.isfinite(decibels) else "quiet"
         ax.set_ylabel(label, fontsize=8)
+    picture.supxlabel("columns: pitch in semitones (st), and speed", fontsize=9)
+    picture.supylabel("signal-to-noise ratio", fontsize=9)
     return picture
 
 
 def _examples(rows: pd.DataFrame) -> list[Any]:
-    """The first seed's. `settings`, `predictions` and `confidences` are pairs: the first view's,
-    and the retake's."""
+    """Return the first seed's example retakes. `settings`, `predictions` and `confidences` each
+    hold a pair of values: the first view's, and the retake's."""
     first = first_seed(rows)
     if not first["metric"].eq("examples.object").any():
         return []
@@ -106,27 +122,23 @@ def _examples(rows: pd.DataFrame) -> list[Any]:
 
 
 def retakes_figure(rows: pd.DataFrame, run: Settings) -> style.Picture:
-    """The first seed's examples, captured again. Without data, a stand-in shows their settings."""
+    """Draw the first seed's example views above their retakes. This needs the real objects."""
     first, examples, dataset = first_seed(rows), _examples(rows), dataset_of(rows)
-    objects, stand_in = _objects(rows, run)
+    sources.locate(dataset.sources, run.data_dir)  # a stand-in must not carry real objects' labels
+    (objects, _), settings = _objects(rows, run), settings_in_words(rows)
     classes = [dataset.class_in_words.get(name, name) for name in names(rows, "classes")]
-    if dataset.is_meshes and not stand_in:
+    if dataset.is_meshes:
         corrupted = values(first, "corrupted")[0].astype(bool)
         objects = corruptions.with_corruptions(objects, corrupted, int(setting(first, "seed")))
     picture, axes = style.figure(2, max(len(examples), 1), 4.4, source=first)
     for pair, example in zip(axes.reshape(2, -1).T, examples, strict=False):
-        views = objects.capture(0 if stand_in else example.object, example.settings)
+        views = objects.capture(example.object, example.settings)
         for k, ax in enumerate(pair):
             guess, right = example.predictions[k], example.predictions[k] == example.label
             words = f"{'✓' if right else '✗'} {classes[guess]}, {example.confidences[k]:.0%}"
             title = words if k else f"true: {classes[example.label]}\n{words}"
             _shown(ax, views[k], title, style.BLUE if right else style.RED)
-            setting_name = objects.setting_names[example.settings[k]]
-            ax.set_xlabel(dataset.setting_in_words(setting_name), fontsize=8)
+            ax.set_xlabel(settings[example.settings[k]], fontsize=8)
     for ax, label in zip(axes.reshape(2, -1)[:, 0], ("first view", "retake"), strict=True):
         ax.set_ylabel(label)
-    if stand_in:
-        picture.suptitle(
-            f"Recorded answers on real objects, over {stand_in} that shows their settings"
-        )
     return picture

@@ -1,4 +1,4 @@
-"""Figures 4 and 5 beside the paper's, the triggers on one classifier, and the table f_CF."""
+"""Figures 4 and 5 beside the paper's, the triggers on one classifier, and the heat maps."""
 
 from collections.abc import Callable, Iterable
 from itertools import zip_longest
@@ -21,6 +21,7 @@ from refold.studies.shared.recoursenet.report.selection import (
     name,
     names,
     recommender_curve,
+    settings_in_words,
     trigger_curve,
 )
 
@@ -33,6 +34,16 @@ _FIGURE_4 = {  # the classifier and the trigger of each of the paper's curves
     "automation": ("full", "predicted_loss"),
     "random": ("full", "random"),
 }
+_LEGENDS = {  # in place of a bare name
+    "random_greedy": "random order, greedy classifier",
+    "score": "Score: least confident first",
+    "automation": "Full automation: highest predicted loss first",
+    "random": "random order, full-data classifier",
+    "constant": "Constant: always one setting",
+    "siblings_only": "Without the counterfactual table",
+    "only_phi": "Only φ: no table, harder half of the views",
+    "irm": "IRM: a network in place of the table",
+}
 _TRIGGERS = ("gain", "confidence", "margin", "entropy", "predicted_loss", "oracle")
 
 
@@ -41,7 +52,7 @@ def _curves(
     methods: Iterable[str],
     curve_of: Callable[[pd.DataFrame, str], np.ndarray | None],
 ) -> pd.DataFrame:
-    """Each method's curve on each part that has one, in per cent."""
+    """Return each method's accuracy curve, in per cent, on each part that has one."""
     points = [
         (part, method, retaken, interval(100 * by_seed))
         for part, rows in by_part(frame).items()
@@ -53,8 +64,13 @@ def _curves(
 
 
 def look(method: str, position: int) -> dict[str, Any]:
-    """Each curve of a panel has its own marker, and the first lies on top."""
-    return style.line(method) | {"marker": "osD^vP"[position], "zorder": 9 - position}
+    """Return a method's plot options. Each curve has its own marker, and the first lies on top."""
+    label = _LEGENDS.get(method, style.name(method))
+    return style.line(method) | {
+        "label": label,
+        "marker": "osD^vP"[position],
+        "zorder": 9 - position,
+    }
 
 
 def _draw(ax: Any, curves: pd.DataFrame, part: str) -> None:
@@ -66,7 +82,7 @@ def _draw(ax: Any, curves: pd.DataFrame, part: str) -> None:
 def _beside_paper(
     frame: pd.DataFrame, ours: pd.DataFrame, theirs: reported.Curves, exact: set[tuple[str, str]]
 ) -> style.Picture:
-    """A row for each task: a panel for each optimiser, then the paper's, all on one scale."""
+    """Draw a row for each task, with a panel for each optimiser and then one for the paper."""
     tasks, methods = by_task(frame), list(ours["method"].unique())
     optimisers = list(frame["optimiser"].unique())
     papers = [
@@ -77,7 +93,7 @@ def _beside_paper(
     ]
     ours = ours.assign(origin="ours")
     numbers = pd.DataFrame([*ours.itertuples(index=False), *papers], columns=ours.columns)
-    height, columns = 0.9 + 1.8 * len(tasks), len(optimisers) + 1
+    height, columns = 1.3 + 1.8 * len(tasks), len(optimisers) + 1
     picture, axes = style.figure(len(tasks), columns, height, numbers, frame, sharex=True)
     for panels, (task, parts) in zip(axes.reshape(-1, columns), tasks.items(), strict=True):
         for part, rows in parts.items():
@@ -94,12 +110,12 @@ def _beside_paper(
     picture.supxlabel(_X_LABEL, fontsize=9)
     picture.supylabel("accuracy (%)", fontsize=9)
     fullest = max((ax.get_legend_handles_labels() for ax in axes), key=lambda key: len(key[0]))
-    picture.legend(*fullest, loc="outside upper center", ncols=5)
+    picture.legend(*fullest, loc="outside upper center", ncols=2)
     return picture
 
 
 def _share_scale(panels: np.ndarray) -> None:
-    """Each panel spans as many points, so that gaps compare. An empty one is hidden."""
+    """Give the panels' vertical axes the same length, so that gaps compare. Hide empty panels."""
     drawn = [ax for ax in panels if ax.lines]
     limits = [np.clip(ax.get_ylim(), 0, 101) for ax in drawn]
     height = max(map(np.ptp, limits))
@@ -111,12 +127,13 @@ def _share_scale(panels: np.ndarray) -> None:
 
 
 def trigger_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw the paper's Figure 4 for each part, beside the paper's own curves."""
     ours = _curves(frame, _FIGURE_4, lambda rows, method: trigger_curve(rows, *_FIGURE_4[method]))
     return _beside_paper(frame, ours, reported.TRIGGERS, reported.EXACT["triggers"])
 
 
 def recommender_figure(frame: pd.DataFrame) -> style.Picture:
-    """IRM is drawn from the seeds that gave it the full-data classifier, as the paper does."""
+    """Draw Figure 5 likewise. IRM uses the seeds that gave it the full-data classifier."""
 
     def curve(rows: pd.DataFrame, method: str) -> np.ndarray | None:
         rows = where(rows, irm_classifier="full") if method == "irm" else rows
@@ -127,7 +144,7 @@ def recommender_figure(frame: pd.DataFrame) -> style.Picture:
 
 
 def same_classifier_figure(frame: pd.DataFrame) -> style.Picture:
-    """Each trigger's lead over a random order, with the greedy classifier and its recommender."""
+    """Draw each trigger's lead over a random order, with one classifier and one recommender."""
 
     def over_random(rows: pd.DataFrame, trigger: str) -> np.ndarray:
         return trigger_curve(rows, "greedy", trigger) - trigger_curve(rows, "greedy", "random")
@@ -138,7 +155,7 @@ def same_classifier_figure(frame: pd.DataFrame) -> style.Picture:
         _draw(ax, leads, part)
         ax.axhline(0, color=style.GREY, lw=0.8)
     picture.supxlabel(_X_LABEL, fontsize=9)
-    picture.supylabel("accuracy over a random order (points)", fontsize=9)
+    picture.supylabel("lead over a random order (points)", fontsize=9)
     picture.legend(*ax.get_legend_handles_labels(), loc="outside upper center", ncols=3)
     return picture
 
@@ -155,26 +172,27 @@ def panel_for_each_part(
 
 
 def counterfactual_figure(rows: pd.DataFrame) -> style.Picture:
-    """The first seed's f_CF. A pair of class and setting that training never showed is blank."""
+    """Draw the first seed's counterfactual table. Pairs that training never showed are blank."""
     first = first_seed(rows)
     table = np.where(values(first, "seen"), values(first, "counterfactual_table"), np.nan)[0]
-    return class_by_setting_figure(first, table, "mean true-class probability")
+    return class_by_setting_figure(first, table, "mean probability of the true class")
 
 
 def class_by_setting_figure(seed: pd.DataFrame, table: np.ndarray, label: str) -> style.Picture:
-    """A heat map of one seed, with the good and the corrupted settings of meshes marked."""
-    classes, settings = names(seed, "classes"), names(seed, "settings")
+    """Draw a (classes, settings) table of one seed, marking the good and corrupted settings."""
+    classes = names(seed, "classes")
+    settings = [words.replace("\n", ", ") for words in settings_in_words(seed)]
     numbers = pd.DataFrame(table, pd.Index(classes, name="class"), settings).reset_index()
-    picture, (ax,) = style.figure(1, 1, 1.5 + 0.2 * len(table), numbers, seed)
-    picture.colorbar(ax.imshow(table, cmap="Blues", vmin=0, vmax=1, aspect="auto"), label=label)
-    ax.set_xticks(range(len(settings)), [s.replace(", ", "\n") for s in settings], fontsize=8)
-    ax.set_yticks(range(len(table)), classes)
-    ax.set(title=described(seed), xlabel=dataset_of(seed).components, ylabel="class")
+    picture, (ax,) = style.figure(1, 1, 1.6 + 0.22 * len(settings), numbers, seed)
+    picture.colorbar(ax.imshow(table.T, cmap="Blues", vmin=0, vmax=1, aspect="auto"), label=label)
+    ax.set_xticks(range(len(table)), classes, rotation=45 * (max(map(len, classes)) > 3))
+    ax.set_yticks(range(len(settings)), settings)
+    ax.set(title=described(seed), xlabel="true class", ylabel=dataset_of(seed).components)
     if dataset_of(seed).is_meshes:
         marks = {"ls": "", "ms": 7, "mec": style.BLACK}
-        good = values(seed, "good_setting")[0], range(len(table))
-        ax.plot(*good, marker="o", mfc="white", label="good setting", **marks)
-        corrupted = np.nonzero(values(seed, "corrupted")[0])[::-1]
-        ax.plot(*corrupted, marker="X", mfc=style.ORANGE, label="corrupted", **marks)
+        good = range(len(table)), values(seed, "good_setting")[0]
+        ax.plot(*good, marker="o", mfc="white", label="the class's good setting", **marks)
+        corrupted = np.nonzero(values(seed, "corrupted")[0])
+        ax.plot(*corrupted, marker="X", mfc=style.ORANGE, label="corrupted for this class", **marks)
         picture.legend(loc="outside lower center", ncols=2)
     return picture

@@ -20,34 +20,21 @@ from refold.studies.shared.recoursenet.report.selection import (
 _MIDDLE = slice(10, 41, 10)  # 20, 40, 60 and 80% retaken
 _VALIDATED = ("validated_constant", "validated_delta")  # the recommenders chosen on validation data
 
-# Our claims that isolate each module, and those that make the same tests on the planted task.
-MODULES = (
-    "greedy_beats_full_at_equal_epochs",
-    "recommender_beats_constant",
-    "trigger_beats_confidence",
-)
+# For each claim on the constructed task, the comparison that it makes there.
 CONTROLS = {
-    f"{module}_wins_its_control": claim
-    for module, claim in zip(("classifier", "recommender", "trigger"), MODULES, strict=True)
+    "classifier_wins_its_control": "greedy_beats_full_at_equal_epochs",
+    "recommender_wins_its_control": "recommender_beats_constant",
+    "trigger_wins_its_control": "trigger_beats_confidence",
 }
 
 
 def recommended(rows: pd.DataFrame, recommender: str) -> np.ndarray:
-    """The greedy classifier's accuracy at full recourse."""
+    """Return the greedy classifier's accuracy by seed when that recommender retakes every view."""
     return recommender_curve(rows, recommender)[:, -1]
-
-
-def with_one_recommender(rows: pd.DataFrame, classifier: str) -> np.ndarray:
-    """A classifier's accuracy on the retakes that the greedy model asks for."""
-    return values(rows, "accuracy_with_greedy_recommender", method=classifier)
 
 
 def _along_curve(rows: pd.DataFrame, classifier: str, trigger: str) -> np.ndarray:
     return trigger_curve(rows, classifier, trigger)[:, _MIDDLE].mean(axis=1)
-
-
-def _over_score(rows: pd.DataFrame) -> np.ndarray:
-    return _along_curve(rows, "greedy", "gain") - _along_curve(rows, "full", "confidence")
 
 
 def _on_worst_class(rows: pd.DataFrame, recommender: str) -> np.ndarray:
@@ -66,17 +53,13 @@ _ON_EVERY_SEED: Leads = {
     "greedy_beats_full": lambda r: after(r) - after(r, "full"),
     "greedy_gains_without_retakes": lambda r: before(r) - before(r, "full"),
     "recommender_beats_constant": lambda r: after(r) - recommended(r, "constant"),
-    "recommender_at_delta_zero_beats_constant": lambda r: (
-        recommended(r, "counterfactuals_only") - recommended(r, "constant")
-    ),
+    "recommender_beats_only_phi": lambda r: after(r) - recommended(r, "only_phi"),
     "validated_recommender_beats_constant": lambda r: (
         recommended(r, "validated_delta") - recommended(r, "validated_constant")
     ),
-    "validated_constant_wins_without_class_cues": lambda r: (
-        recommended(r, "validated_constant") - recommended(r, "validated_delta")
+    "trigger_beats_score": lambda r: (
+        _along_curve(r, "greedy", "gain") - _along_curve(r, "full", "confidence")
     ),
-    "trigger_beats_score": _over_score,
-    "trigger_adds_to_lead": lambda r: _over_score(r) - (before(r) - before(r, "full")),
     "trigger_beats_confidence": lambda r: (
         _along_curve(r, "greedy", "gain") - _along_curve(r, "greedy", "confidence")
     ),
@@ -86,12 +69,15 @@ _ON_SOME_SEEDS: dict[str, Leads] = {
     "all_classifiers": {
         "greedy_beats_one_shot": lambda r: after(r) - after(r, "one_shot"),
         "greedy_beats_full_at_equal_epochs": lambda r: after(r) - after(r, "full_longer"),
-        "greedy_beats_equal_epochs_without_retakes": lambda r: before(r) - before(r, "full_longer"),
-        "greedy_beats_equal_epochs_with_one_recommender": lambda r: (
-            after(r) - with_one_recommender(r, "full_longer")
+        "one_shot_beats_full": lambda r: after(r, "one_shot") - after(r, "full"),
+        "longer_training_helps": lambda r: after(r, "full_longer") - after(r, "full"),
+    },
+    "validated": {
+        "recommender_with_papers_delta_beats_constant": lambda r: (
+            recommended(r, "papers_cut") - recommended(r, "constant")
         ),
-        "longer_training_helps_without_retakes": lambda r: (
-            before(r, "full_longer") - before(r, "full")
+        "recommender_with_papers_delta_beats_only_phi": lambda r: (
+            recommended(r, "papers_cut") - recommended(r, "only_phi")
         ),
     },
     "out_of_fold": {"out_of_fold_targets_help": lambda r: recommended(r, "out_of_fold") - after(r)},
@@ -106,7 +92,7 @@ _ON_SOME_SEEDS: dict[str, Leads] = {
 
 
 def lead(rows: pd.DataFrame, claim: str) -> Interval | None:
-    """None if no seed of the part measures it."""
+    """Return the claim's paired difference on one part's rows, or None if no seed measures it."""
     claim = CONTROLS.get(claim, claim)
     for field, leads in _ON_SOME_SEEDS.items():
         if claim in leads:
@@ -122,12 +108,12 @@ def gain_from_retaking(rows: pd.DataFrame, recommender: str) -> Interval:
 
 
 def has_signal(rows: pd.DataFrame) -> bool:
-    """Whether a recommender that was chosen on validation objects beats no retake."""
+    """Return whether a recommender that was tuned on the validation set beats taking no retake."""
     return any(_signal_gain(rows, recommender).low > 0 for recommender in _VALIDATED)
 
 
 def _signal_gain(rows: pd.DataFrame, recommender: str) -> Interval:
-    """On the validation objects where a trial keeps their accuracy, and else on the test ones."""
+    """Return what retaking gains on the validation set, or on the test set if only that is kept."""
     if not is_validated(rows):
         return gain_from_retaking(rows, recommender)
     return interval(

@@ -12,6 +12,11 @@ TABLE = {
     "skin": {"full": 56.42, "one_shot": 60.89, "greedy": 68.62},
 }
 
+# The number of training views. The code's baseline takes them in batches of 32, for 30 epochs in
+# the one log that it includes.
+TRAINING_VIEWS = {"large": 10_000, "small": 5_000, "speech": 10_000, "skin": 5_600}
+BATCH_SIZE, EPOCHS = 32, 30
+
 # Accuracy at FRACTIONS. The curves in EXACT are the authors' own numbers, from their code release.
 # The others are model-read from the paper's plots, to about half a point.
 TRIGGERS: Curves = {
@@ -89,6 +94,9 @@ RECOMMENDERS: Curves = {
 # Figure 7a, model-read: the joint objective at the first and the last of 60 greedy epochs.
 OBJECTIVE = {"large": (-1.7, -1.05), "small": (-2.0, -1.25), "speech": (-2.6, -1.5)}
 
+# Figure 8, model-read: how many of the nine settings are never recommended.
+NEVER_RECOMMENDED = {"large": 4}
+
 _SHAPES = ("large", "small")
 EXACT = {
     "triggers": {(p, m) for p in (*_SHAPES, "synthetic") for m in TRIGGERS["synthetic"]},
@@ -98,7 +106,7 @@ EXACT = {
 
 
 def counterpart(part: str) -> str:
-    """The paper's data set that a part of ours stands for. Any other part keeps its own name."""
+    """Return the paper's data set that a part of ours stands for, or else the part's own name."""
     data = part.removesuffix("_frozen").removesuffix("_sgd")
     return "speech" if data == "commands" else data
 

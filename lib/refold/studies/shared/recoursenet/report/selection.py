@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from refold.datasets.recourse import rendering
 from refold.reporting.frames import setting, values, where
 from refold.studies.shared.recoursenet.datasets import DATASETS, Dataset
 
@@ -13,8 +14,10 @@ _NAMES = {
     "large_uncued": "Shapes-Large, no class cues",
     "small_uncued": "Shapes-Small, no class cues",
     "skin_frozen": "Skin, frozen features",
-    "digits_validated": "Digits, validated δ",
-    "planted": "Planted task",
+    "digits_validated": "Digits, tuned δ",
+    "planted": "Constructed task",
+    "commands": "Spoken commands",
+    "speech": "Recorded speech",
 }
 _UNDER_BOTH_OPTIMISERS = ("large", "small", "commands")
 
@@ -24,12 +27,12 @@ def by_part(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def task_of(part: str) -> str:
-    """Parts that differ only in their optimiser share a task."""
+    """Return the part's name without its optimiser, so that SGD and Adam share one task."""
     return part.removesuffix("_sgd")
 
 
 def by_task(frame: pd.DataFrame) -> dict[str, dict[str, pd.DataFrame]]:
-    """The rows of each part, by its task and then by its name."""
+    """Return the rows of each part, by its task and then by its name."""
     tasks: dict[str, dict[str, pd.DataFrame]] = {}
     for part, rows in by_part(frame).items():
         tasks.setdefault(task_of(part), {})[part] = rows
@@ -37,7 +40,7 @@ def by_task(frame: pd.DataFrame) -> dict[str, dict[str, pd.DataFrame]]:
 
 
 def is_validated(rows: pd.DataFrame) -> bool:
-    """Whether the part chose δ on validation objects, and has the controls that go with that."""
+    """Return whether the part chose δ on the validation set."""
     return bool(setting(rows, "validated"))
 
 
@@ -64,17 +67,24 @@ def described(rows: pd.DataFrame) -> str:
 
 
 def names(rows: pd.DataFrame, metric: str) -> list[str]:
-    """The names of the "classes" or of the "settings"."""
+    """Return the stored names of the "classes" or of the "settings"."""
     return first_seed(where(rows, metric=metric))["text"].tolist()
 
 
+def settings_in_words(rows: pd.DataFrame) -> list[str]:
+    """Return a label of a few lines for each setting of the part's data set."""
+    dataset = dataset_of(rows)
+    in_words = rendering.setting_in_words if dataset.is_meshes else dataset.setting_in_words
+    return list(map(in_words, names(rows, "settings")))
+
+
 def before(rows: pd.DataFrame, classifier: str = "greedy") -> np.ndarray:
-    """Accuracy with no retake."""
+    """Return the classifier's accuracy with no retake, for each seed."""
     return values(rows, "accuracy_no_retake", method=classifier)
 
 
 def after(rows: pd.DataFrame, classifier: str = "greedy") -> np.ndarray:
-    """Accuracy at full recourse, with the classifier's own recommender."""
+    """Return the accuracy by seed when the classifier's own recommender retakes every view."""
     return values(rows, "accuracy_all_retaken", method=classifier)
 
 

@@ -9,7 +9,7 @@ claims:
     headline: &nearest [large_sgd, small_sgd, large, small]
     why: >-
       On rendered 3D shapes, retaking every image under the recommended camera setting raises accuracy by
-      {interval recourse.retaking_helps/large_sgd} points, where the paper has
+      {interval recourse.retaking_helps/large_sgd} points with the optimiser SGD, where the paper has
       {paper recourse.retaking_helps/large_sgd}.
     whose: authors
     where: Figure 4

@@ -124,13 +124,13 @@ def rerun_sample(
     skipped, runnable = [], {}
     for trial, result in sample.items():
         path = result.identity.path(settings.recorded_dir)
-        if trial.experiment.trains and not (full or trial.experiment.stops_early):
-            skipped.append(Finding(path, "skipped", "it cannot stop early, so it needs --full"))
-        elif lacking := sources.missing(trial.config.sources(), settings.data_dir):
+        if lacking := sources.missing(trial.config.sources(), settings.data_dir):
             detail = f"it needs {' and '.join(lacking)}; see `refold data`"
             skipped.append(Finding(path, "skipped", detail))
         elif Identity.of(trial, settings.data_dir).data != result.identity.data:
             skipped.append(Finding(path, "skipped", _OTHER_DATA))
+        elif trial.experiment.trains and not (full or trial.experiment.stops_early):
+            skipped.append(Finding(path, "skipped", "it cannot stop early, so it needs --full"))
         else:
             runnable[trial] = result
     context = Context(settings.data_dir, prefix_only=not full, cache_dir=settings.cache_dir)

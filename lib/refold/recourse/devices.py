@@ -57,6 +57,12 @@ def chosen_for_children(name: str, require_card: bool = False) -> str:
         return pool.submit(chosen_device, name, require_card).result()
 
 
+def device_model(device: str) -> str:
+    """Return "cpu" or the GPU's model. It belongs in the key of any cache of features, because a
+    GPU that convolves in TF32 gives other features than a CPU does."""
+    return "cpu" if device == "cpu" else torch.cuda.get_device_name(device)
+
+
 def is_listed(name: str) -> bool:
     """Return whether torch sees that GPU, or any for "cuda". This opens no CUDA context."""
     return any(name in (card, "cuda") for card in _listed_cards())

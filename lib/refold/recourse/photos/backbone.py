@@ -20,6 +20,7 @@ from safetensors import SafetensorError
 from torch import Tensor, nn
 
 from refold.files import UserError
+from refold.recourse.devices import device_model
 from refold.recourse.hub import downloading
 from refold.recourse.photos.copies import FINGERPRINT_LENGTH
 from refold.recourse.photos.images import PhotoStream
@@ -165,7 +166,8 @@ class Backbone(nn.Module):
         """Return each photo's features and each photo's fingerprint, on the CPU."""
         if cache is None:
             return photos.mapped(self.size, self.pixels, self._batch_features)
-        keys = [f"{self._identity}-{photos.checksum(k, self.size)}" for k in range(len(photos))]
+        maker = f"{self._identity}-{device_model(str(device_of(self)))}"
+        keys = [f"{maker}-{photos.checksum(k, self.size)}" for k in range(len(photos))]
         if new := [k for k, key in enumerate(keys) if key not in cache]:
             rows = torch.hstack(self.features(photos.only(new))).numpy()
             cache.update(zip([keys[k] for k in new], rows, strict=True))
@@ -187,7 +189,7 @@ class Backbone(nn.Module):
 
     @cached_property
     def _identity(self) -> str:
-        """Return a hash of everything besides the photo that decides its cached features."""
+        """Return a hash of the network, its weights and its preprocessing, for cache keys."""
         described = [repr(self.network), self.preprocessing, FINGERPRINT_LENGTH]
         digest = hashlib.sha256(json.dumps(described).encode())
         for weights in self.state_dict().values():

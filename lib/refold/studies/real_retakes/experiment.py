@@ -16,12 +16,12 @@ from refold.datasets import sources
 from refold.datasets.recourse import multiview
 from refold.datasets.recourse.leaves import leaves
 from refold.files import UserError, replacing
+from refold.recourse.devices import device_model
 from refold.recourse.photos.backbone import Backbone, Cache
 from refold.recourse.photos.images import PhotoStream
 from refold.recourse.photos.replay import most_urgent
 from refold.recourse.recoursenet.classifier import seeded
 from refold.studies.real_retakes.config import SHARE, SHARES, RetakesConfig
-from refold.studies.shared.features import device_model
 from refold.studies.shared.resnet import pretrained
 from refold.trials.trial import Context, Metrics, rounded
 

@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from refold.datasets import sources
 from refold.datasets.cache import cached_array
 from refold.datasets.images import ImageSet
+from refold.recourse.devices import device_model
 from refold.studies.shared.images import SOURCES, Dataset, load_images
 from refold.studies.shared.resnet import pretrained
 from refold.trials.trial import Context
@@ -42,12 +43,6 @@ def standardised(
     spread, mean = torch.std_mean(train, dim=0)
     features.sub_(mean).div_(spread + spread.mean() / 100)
     return train.to(context.device), test.to(context.device)
-
-
-def device_model(device: str) -> str:
-    """Return "cpu" or the GPU's model. It belongs in the key of any cache of features, because a
-    GPU that convolves in TF32 gives other features than a CPU does."""
-    return "cpu" if device == "cpu" else torch.cuda.get_device_name(device)
 
 
 def resized(pixels: Tensor, size: int) -> Tensor:

@@ -259,6 +259,9 @@ def test_a_cache_spares_the_network_and_changes_nothing(model, monkeypatch):
     assert recourse.fit_photos(TRAIN, **TINY, cache=cache).validation == model.validation
     with pytest.raises(pytest.fail.Exception):  # another seed is another network
         recourse.fit_photos(TRAIN, **TINY, cache=cache, seed=1)
+    monkeypatch.setattr("refold.recourse.photos.backbone.device_model", lambda device: "a GPU")
+    with pytest.raises(pytest.fail.Exception):  # and another device rounds otherwise
+        recourse.fit_photos(TRAIN, **TINY, cache=cache)
 
 
 def test_one_file_holds_all(model, tmp_path):

@@ -4,7 +4,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from refold.datasets.recourse import photographs, shapes, speech, spoken_commands, vectors
+from refold.datasets.recourse import (
+    photographs,
+    rendering,
+    shapes,
+    speech,
+    spoken_commands,
+    vectors,
+)
 from refold.datasets.recourse.collection import Objects, listed
 
 
@@ -36,12 +43,6 @@ class Dataset:
     class_in_words: dict[str, str] = field(default_factory=dict)  # for classes that have codes
 
 
-def _mesh_setting(name: str) -> str:
-    view, zoom, light = map(int, name)
-    distance = ("near", "middle distance", "far")[zoom]
-    return f"view {view}\n{distance}\n{('white', 'cyan', 'magenta', 'yellow')[light]} light"
-
-
 def _speech_setting(name: str) -> str:
     return "pitch {}\nspeed {}\nnoise: {}".format(*name.split(", "))
 
@@ -69,7 +70,7 @@ DATASETS = {
         lambda r: shapes.shapenet(r.files[0], r.data_dir / "shapenet", r.size, r.cache_dir),
         sources=("shapenet",),
         is_meshes=True,
-        setting_in_words=_mesh_setting,
+        setting_in_words=rendering.setting_in_words,
         stand_in=_CHAIR,
     ),
     "modelnet10": Dataset(
@@ -77,14 +78,14 @@ DATASETS = {
         lambda r: shapes.modelnet(r.files[0], listed("modelnet10"), r.size, r.cache_dir),
         sources=("modelnet10",),
         is_meshes=True,
-        setting_in_words=_mesh_setting,
+        setting_in_words=rendering.setting_in_words,
         stand_in=_CHAIR,
     ),
     "furniture": Dataset(
         "generated furniture",
         lambda r: shapes.furniture(r.count, r.size, r.cache_dir),
         is_meshes=True,
-        setting_in_words=_mesh_setting,
+        setting_in_words=rendering.setting_in_words,
     ),
     "speech": Dataset(
         "Speech Commands",

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from refold.datasets.recourse import rendering
 from refold.reporting.frames import setting, values, where
 from refold.studies.shared.recoursenet.datasets import DATASETS, Dataset
 
@@ -74,7 +73,7 @@ def names(rows: pd.DataFrame, metric: str) -> list[str]:
 def settings_in_words(rows: pd.DataFrame) -> list[str]:
     """Return a label of a few lines for each setting of the part's data set."""
     dataset = dataset_of(rows)
-    in_words = rendering.setting_in_words if dataset.is_meshes else dataset.setting_in_words
+    in_words = dataset.setting_in_words
     return list(map(in_words, names(rows, "settings")))
 
 

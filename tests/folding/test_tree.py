@@ -84,6 +84,15 @@ def test_a_partial_tree_says_what_it_cannot_do():
         tree.map_labels([-1])
 
 
+@pytest.mark.parametrize("orientation", ["top", "bottom", "left", "right"])
+def test_the_dendrogram_shows_a_fold_that_costs_nothing(orientation):
+    tree = refold.fold([[0, 1, 0.5], [1, 0, 0.5]], "vertex")
+    ax = tree.plot(Figure().subplots(), orientation=orientation)
+    ends = ax.get_xlim() if orientation in ("left", "right") else ax.get_ylim()
+    assert tree.costs[0] == 0 and min(ends) < -0.01 and max(ends) > tree.costs.sum()
+    assert (ends[0] > ends[1]) == (orientation in ("bottom", "left"))
+
+
 def test_the_dendrogram_shows_names_as_text(tree):
     ax = tree.plot(Figure().subplots())
     ax.figure.draw_without_rendering()

@@ -149,6 +149,10 @@ class FoldTree:
         dendrogram(linkage, ax=ax, **(defaults | options))
         sideways = options.get("orientation") in ("left", "right")
         (ax.set_xlabel if sideways else ax.set_ylabel)("total fold cost")
+        # A fold that costs nothing is drawn at zero, where the axis would hide it.
+        ends = np.array(ax.get_xlim() if sideways else ax.get_ylim())
+        ends[ends.argmin()] -= 0.04 * np.ptp(ends)
+        (ax.set_xlim if sideways else ax.set_ylim)(tuple(ends))
         return ax
 
     def save(self, path: str | PathLike[str]) -> None:

@@ -9,11 +9,16 @@
 # %% [markdown]
 # # Amortized folding
 #
-# The [integral objective](folding.ipynb#which-fold-comes-next) prices a fold by sampling forecasts. Can a
-# network learn that price, and so *amortize* the sampling over many losses? The paper
-# {cite:p}`poli2023` trains one dense network for each number of outcomes $C$. It reports that this
-# works, and is very fast, below 8 outcomes, and breaks down above. We rebuild both panels of its
-# Figure 5.2, then try one network for every size.
+# ORIGAMI {cite:p}`poli2023` simplifies a prediction problem by merging {term}`outcomes <outcome>` that a decision need not
+# tell apart. It starts from a {term}`loss matrix`, which gives the cost of each {term}`action` under each outcome. Each merge
+# is called a {term}`fold`, and the next fold is the one that raises the best action's expected loss least. The paper's
+# *integral* {term}`objective` estimates that rise by sampling many forecasts, which is slow. Its default, the *vertex*
+# objective, is [a cheap formula](folding.ipynb#which-fold-comes-next) that samples nothing.
+#
+# The paper also trains a neural network to predict the integral cost of every fold from the loss matrix alone. The sampling is
+# then done once, to make the training set, and so is *amortized* over all later problems. The network has four fully connected
+# layers of 64 units, and a new one is trained for each number of outcomes. Its examples are random loss matrices with two
+# actions, such as this one.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -28,146 +33,179 @@ epochs: int = None
 outcome_counts: list[int] = None
 
 # %% tags=["hide-input"]
+import numpy as np
+
+import refold
 from refold.reporting.page import Page
+from refold.reporting.section_verdicts import section_verdicts
 from refold.studies.amortization import STUDY, report
 
 page = Page.open(STUDY, globals())
 results = page.frame
+
+# %%
+rng = np.random.default_rng(1)
+loss = rng.random((2, 4))
+sampled = refold.fold_costs(loss, "integral", samples=100_000)
+
+# %% tags=["remove-input"]
+page.figure(
+    report.example_figure(loss, sampled),
+    "One example, with two actions and four outcomes. The network gets the matrix on the left, and must predict the costs on the right. The fold with the lowest predicted cost is then made.",
+    alt="A loss matrix of two actions and four outcomes, beside a bar for the cost of each of the six folds",
+)
+
+# %% [markdown]
+# ## What we found
+
+# %% tags=["remove-input"]
 page.opening()
 
 # %% [markdown]
 # ## Figure 5.2, left: accuracy and error
 #
-# *Accuracy* is the share of test losses for which the network names the cheapest fold.
+# The left panel of the paper's Figure 5.2 shows that the network's accuracy falls, and its "RMSE" rises, as outcomes are added.
+# *Accuracy* is the share of test matrices for which it names the cheapest fold.
+#
+# Two of the paper's terms are ambiguous, so we run both readings of each. It trains on a "relative mean-square error". That could divide
+# each error by the typical cost in its matrix (the *error per matrix*), or by the cost of its own fold (the *error per fold*). And its "RMSE"
+# could be the relative error, or the root-mean-square error. Bands and numbers in brackets are 95% confidence intervals over random seeds.
+
+# %% tags=["remove-input"]
+page.answer(
+    "**The fall in accuracy reproduces, and so does the rise in error if “RMSE” is the relative error.** "
+    "The root-mean-square error rises and then falls, because the costs themselves shrink as outcomes are added. "
+    "The verdicts on these trends are for the network trained on the error per matrix. The other one shows the same "
+    "trends, but its root-mean-square error ends about where it began."
+)
 
 # %% tags=["remove-input"]
 page.figure(
     report.dense_figure(results),
-    "The left panel of the paper's Figure 5.2, rebuilt, with 95% intervals over seeds. The labels are themselves estimates: the grey line is how often a second one agrees with the first.",
+    "The left panel of the paper's Figure 5.2, rebuilt. The red lines are the network under the two readings of its training error. The true costs are themselves sampled, and the grey line shows how often a second sample names the same fold.",
     alt="Accuracy, relative error and root-mean-square error against the number of outcomes",
 )
 
 # %% [markdown]
-# ## The method
-#
-# A training example is a loss, and its label is the sampled cost of every fold. Here is a two-action
-# loss, uniform on $[0, 1]$, and its label.
+# The paper's text gives no numbers for these claims, so the thresholds of these {term}`verdicts <verdict>` are our reading of its
+# words. We take "accurate" to mean right more often than not. "Points" are percentage points, and one test is {term}`post hoc`.
 
-# %%
-import numpy as np
-
-import refold
-
-rng = np.random.default_rng(0)
-loss, pairs = rng.random((2, 4)), np.triu_indices(4, 1)
-refold.fold_costs(loss, "integral", samples=100_000)[pairs].round(4)
+# %% tags=["remove-input"]
+page.text(section_verdicts(page.chapter, "figure-52-left-accuracy-and-error"))
 
 # %% [markdown]
-# A network learns to give those costs from the loss alone. The paper's maps the flattened loss through
-# four layers of 64 units. [Ours](#one-network-for-every-size) ships with Refold, and draws no samples.
-
-# %%
-refold.fold_costs(loss, "amortized")[pairs].round(4)
-
-# %% [markdown]
-# ## Why it breaks down
+# ## Why the network fails with many outcomes
 #
-# To name the best fold, a network must tell the cheapest cost from the next. As outcomes are added, that
-# margin shrinks far faster than the costs do.
+# To name the cheapest fold, the network must tell its cost from that of the second cheapest. As outcomes are added, the difference
+# between those two becomes a tiny share of a typical cost:
 
 # %%
 for n in (3, 8, 64):
     costs = [
-        refold.fold_costs(loss, "integral")[np.triu_indices(n, 1)]
-        for loss in rng.random((100, 2, n))
+        refold.fold_costs(matrix, "integral")[np.triu_indices(n, 1)]
+        for matrix in rng.random((100, 2, n))
     ]
     lowest, second = np.sort(costs)[:, :2].T
     margin = np.mean(second - lowest) / np.mean(costs)
     print(f"{n:2} outcomes: {margin:.1%} of the mean cost")
 
 # %% [markdown]
-# The network's relative error grows meanwhile, since the same 64 units must give ever more costs.
-#
-# The paper trains on a "relative mean-square error", which could divide by the size of each matrix or by
-# each entry, so we train both. It plots an "RMSE", which could be that error or the root-mean-square
-# error, so we judge both. The latter rises and then falls here, as the costs themselves shrink.
+# So the network needs ever more precision, while the same 64 units must predict ever more costs.
 #
 # ## Figure 5.2, right: time
 #
-# The paper times its network against its two loops. We add Refold's compiled objectives, through the
-# public `fold`, so their times include checking the input and drawing samples. The dense network's
-# is one forward pass and nothing else.
+# The right panel of the paper's figure times the network against the integral and vertex objectives. The paper reports that
+# the network is "several orders of magnitude" faster than both below 8 outcomes, where it is accurate.
+
+# %% tags=["remove-input"]
+page.answer(
+    "**That does not reproduce when each method gets one loss matrix at a time.** Below 8 outcomes, the network is "
+    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode. "
+    "Its lead grows large only with more outcomes, where it is no longer accurate."
+)
 
 # %% tags=["remove-input"]
 page.figure(
     report.timing_figure(results),
-    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread. Dashed lines are the paper's pseudocode in NumPy.",
+    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. Refold's own code is there for comparison, and its times include checking the input.",
     alt="Time against the number of outcomes for seven methods",
 )
 
 # %% [markdown]
-# ### Like against like
+# ## The speed-up depends on batching
 #
-# At a few outcomes all of these times are mostly the interpreter's, and a call to torch costs more
-# than one to NumPy. So the verdicts on speed come from a second timing, with the loops in torch as the
-# network is. The paper does not say whether it passes its test losses one at a time or in a batch, so
-# each way has a verdict. This timing is post hoc.
-#
-# **In torch the network is always the fastest, but by how much depends on the batching.** A batch spreads
-# the fixed cost of a call over many losses, and that helps the vertex loop even more than the network. In
-# NumPy, as the figure shows, that loop about matches the network at a few outcomes.
+# With few outcomes, most of the time above is the overhead of calling NumPy or PyTorch, and a call to PyTorch costs more.
+# So we timed the paper's three methods again, all in PyTorch. This second timing is post hoc. Passing many matrices in one
+# batch spreads the overhead over them, and the paper does not say whether it did so. We therefore time both ways.
 
 # %% tags=["remove-input"]
 page.text(report.like_for_like_table(results))
 
+# %% tags=["remove-input"]
+page.answer(
+    "**Against the integral objective, the paper's speed-up appears once the network takes batches.** It is "
+    "{interval amortized.orders_faster_than_integral/batched} orders of magnitude even when the integral objective "
+    "takes batches too. **Against the vertex objective, it appears only if the network alone takes batches.** The "
+    "vertex formula does almost no arithmetic, so batches help it even more than they help the network."
+)
+
+# %% [markdown]
+# We read "several orders of magnitude" as at least two, which is a hundred times as fast. A network that is faster, but by
+# less, falls *short of the stated size*.
+
+# %% tags=["remove-input"]
+page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
+
 # %% [markdown]
 # ## One network for every size
 #
-# This part is ours. The dense network has to learn that every pair of columns obeys the same rule. To
-# first order that rule is a weighted distance,
+# This section is ours, and is not in the paper. The paper's network has to learn that the same rule gives the cost of every pair
+# of outcomes. We build that rule in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
+# To first order, the cost of a fold is a weighted distance between the two outcomes' losses:
 #
 # $$\operatorname{cost}(i, j) \approx \frac{1}{C} \sum_a \Pr[a \text{ is best}] \, |L_{ai} - L_{aj}| .$$
 #
-# It becomes exact if each probability is taken with the samples tilted toward the outcome whose loss
-# is raised, and averaged along the raise. Our network predicts just that probability. Its inputs are
-# closed-form moments of each action's lead over each rival, and it adds up over rivals. So it takes
-# any number of actions and outcomes, and permuting either permutes its output.
-#
-# **It stays accurate where the paper's network fails.** With two actions it needs no training for that,
-# and the training pays with more. It was trained on 2, 3, 4, 6 and 8 actions and up to 64 sets. The table
-# gives the percentage of fresh uniform losses for which each method finds the best fold, as labelled by
-# a large sample.
+# The probability is over random forecasts. This *first-order approximation* ignores that the fold itself changes which action is
+# best. Refold's network predicts a corrected probability that allows for this. It starts from a Gaussian approximation of each
+# action's lead over each other action, and learns to improve it. So one network serves any number of actions and outcomes, in any
+# order. It comes with Refold, as the objective `"amortized"`. Here are its costs for the example at the top:
+
+# %%
+pairs = np.triu_indices(4, 1)
+print("sampled:  ", sampled[pairs].round(4))
+print("predicted:", refold.fold_costs(loss, "amortized")[pairs].round(4))
 
 # %% tags=["remove-input"]
-page.folded("Best folds found, by size", report.equivariant_table(results))
+page.answer(
+    "**Refold's network stays accurate where the paper's fails.** With two actions and up to 64 outcomes, its lowest "
+    "accuracy is {mean amortized.equivariant_accurate/generated}%. With two actions the Gaussian approximation alone "
+    "does nearly as well, and the training pays only with more actions."
+)
+
+# %% tags=["remove-input"]
+page.text(section_verdicts(page.chapter, "one-network-for-every-size"))
 
 # %% [markdown]
-# "Untrained" is the Gaussian approximation from which our network starts. The first-order rule gets as
-# many samples as a label has, which is its strongest form. "A second label" is how often two labels
-# agree, and a method with no sampling noise can score a little above it.
-#
-# ## Verdicts
-#
-# The paper gives no numbers for these claims, so the thresholds are our reading of its words: "accurate"
-# is right more often than not, and "several orders of magnitude" is at least two, a hundredfold. A
-# network that is faster, but by less, falls *short of the stated size*.
+# The closed table gives each method's accuracy in percent, against costs from a large sample of forecasts. "Untrained" is the Gaussian
+# approximation alone. "1,000 samples" is the integral objective with the paper's sample size. "Sampling again" uses a second large sample, as the
+# first-order approximation does. The network was trained on 2, 3, 4, 6 and 8 actions and up to 64 outcomes, and other sizes are marked "unseen".
 
 # %% tags=["remove-input"]
-page.verdict_table()
+page.folded("Accuracy at each size", report.equivariant_table(results))
 
 # %% [markdown]
 # ## How this differs from the paper
 #
-# The paper states no optimiser, batch size, activation or number of seeds. We use Adam at 0.002 with a
-# cosine decay, batches of 250, ReLU and standardised inputs, and tuned none of them. When the error
-# is relative to each entry, a twentieth of the mean cost is added to the divisor, since a cost can be
-# zero. The paper does not say how it batched the losses that it timed, so we time three ways.
+# - The paper states no optimiser, batch size, activation or number of seeds for its network. We use Adam with a learning rate of 0.002
+#   and a cosine decay, batches of 250, ReLU and standardised inputs. We tuned none of them.
+# - When we divide each error by the cost of its own fold, we add a twentieth of the mean cost to the divisor, since a cost can be zero.
+# - The paper does not say whether it timed its methods on batches of loss matrices, so we time them with and without.
 #
 # ## Things to try
 #
-# 1. In the small case, take 100 samples for the label. Is it or the network then nearer to the truth?
-# 2. Give the loss 12 actions, which is more than our network was trained on.
-# 3. Find where the paper's network breaks down under a shorter training:
+# 1. In the example at the top, sample only 100 forecasts. Are those costs or the network's then nearer to the costs from 100,000?
+# 2. Give the example 12 actions, which is more than Refold's network was trained on.
+# 3. Find where the paper's network fails after a shorter training:
 #
 # ```bash
 # refold book amortization -p outcome_counts 3,5,12 -p epochs 100

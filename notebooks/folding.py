@@ -9,10 +9,14 @@
 # %% [markdown]
 # # How to fold a simplex
 #
-# A forecaster gives a probability to each of many outcomes, and someone then takes one of a few
-# actions. Outcomes that call for the same action need not be told apart. ORIGAMI
-# {cite:p}`poli2023` merges them into sets, two at a time, and calls each merge a *fold*. This
-# chapter rebuilds the paper's two drawings of the idea.
+# A model gives a probability to each {term}`outcome`, and someone then takes the {term}`action` with the least
+# expected loss. Say that an ice-cream stall must choose how many boxes to stock from a forecast of eight kinds of
+# weather. Its {term}`loss matrix` gives the cost of each action under each outcome: here, the number of boxes too
+# many or too few.
+#
+# Outcomes that call for the same action need not be told apart. ORIGAMI {cite:p}`poli2023` merges them two at a time,
+# and calls each merge a {term}`fold`. It ends with a few {term}`sets <set>` of outcomes, so that the model has only to
+# predict the set. This chapter explains the method, rebuilds the paper's two drawings of it, and checks two of its proofs.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -27,7 +31,7 @@ seeds: int = None
 matrices: int = None
 
 # %% tags=["hide-input"]
-import numpy as np
+import pandas as pd
 
 import refold
 from refold.reporting.page import Page
@@ -36,107 +40,142 @@ from refold.studies.folding import STUDY, report
 page = Page.open(STUDY, globals())
 results = page.frame
 loss = page.parameters.loss
-page.opening()
 
-# %% [markdown]
-# **The paper's Propositions 1 and 3 hold, by proof, and our [checks](#propositions-1-and-3) agree.** A fold can only
-# lose information that a decision needs, so the art is to choose the folds that lose least. The paper's
-# default choice [can merge outcomes that call for opposite actions](#which-fold-comes-next).
-#
-# ## Figure 2.1
-#
-# The *simplex* is the set of all forecasts. With three outcomes it is a triangle, whose corners are
-# certainty of one. The *gap*, defined below, is what a fold costs at each forecast.
+# %%
+demand = pd.Series(
+    dict(snow=0, hail=1, rain=4, drizzle=5, cloud=11, breeze=12, sun=17, heat=19)
+)
+stock = {f"stock {boxes}": boxes for boxes in (1, 4, 12, 18)}
+stall = pd.DataFrame({name: abs(demand - n) for name, n in stock.items()}).T
+four_sets = refold.fold(stall, "integral", n_sets=4)
 
 # %% tags=["remove-input"]
 page.figure(
-    report.simplex_figure(loss),
-    "The paper's Figure 2.1, rebuilt. Top: the simplex, shaded by the gap that each fold opens. The best action changes at the white lines before the fold, and at the dashed line after it; with no dashed line, one action is then best everywhere. Bottom: the folded problem, a line from one set to the other.",
-    alt="Three triangles shaded by the gap of each fold, each above a plot of expected loss along the folded simplex",
+    report.example_figure(four_sets),
+    "The stall's loss matrix, with its eight outcomes folded into four sets. The example is invented. Each number is the boxes too many or too few, and the best action for each outcome is in bold.",
+    alt="A table of losses for four actions and eight kinds of weather, split into four sets",
 )
+
+# %% [markdown]
+# ## What we found
+
+# %% tags=["remove-input"]
+page.opening()
 
 # %% [markdown]
 # ## H-entropy and the gap
 #
-# A loss $L$ has one row for each action and one column for each outcome. Given a distribution $p$
-# over the outcomes, the best one can do is the action of least expected loss. That loss is the
-# *H-entropy*,
+# The paper measures the harm of a fold with two quantities. Write $L_{az}$ for the loss of action $a$ under outcome $z$,
+# and $p_z$ for the forecast probability of that outcome. The *H-entropy* of the forecast is the expected loss of the best action:
 #
 # $$H(p) = \min_a \sum_z L_{az}\, p_z .$$
+#
+# If all eight kinds of weather are equally likely, the stall's best action is off by this many boxes on average:
 
 # %%
-refold.h_entropy(loss, [0.5, 0.25, 0.25])
+refold.h_entropy(stall, [1 / 8] * 8)
 
 # %% [markdown]
-# A fold adds two outcomes' probabilities. The new set also needs a loss, and the paper gives it the
-# worse of the two under each action. The *gap* is the H-entropy after the fold less that before it.
+# A fold adds up the probabilities of the two outcomes. The new set also needs a loss under each action, and the paper
+# gives it the worse of the two outcomes' losses. The *gap* is the H-entropy after the fold minus the H-entropy before it.
+# A gap of zero means that the fold costs nothing under that forecast.
 #
-# The worst case is one of three *extensions* of a loss to sets. The `sum` adds the columns, and so
-# penalises large sets. The `mean` averages them.
+# ## Figure 2.1
 #
+# **The paper's Figure 2.1 reproduces.** It is a drawing with no numbers, and its point is that a fold changes the decision
+# for some forecasts and not for others.
+#
+# The *simplex* is the set of all possible forecasts. With three outcomes it is a triangle, and at each corner, or *vertex*,
+# one outcome is certain. Merging two outcomes folds that triangle into a line, which gives the method its name.
+# By default there are two actions here: the first loses 1 under outcome 1, the second loses 1 under outcome 3, and all else is free.
+
+# %% tags=["remove-input"]
+page.figure(
+    report.simplex_figure(loss),
+    "The paper's Figure 2.1, rebuilt, with a column for each possible fold. Top: every forecast, shaded by its gap. The best action changes at the white lines before the fold, and at the dashed red line after it. Where there is no dashed line, the best action after the fold no longer depends on the forecast. Bottom: each action's expected loss after the fold. The lowest of them is the H-entropy.",
+    alt="Three triangles shaded by the gap of each fold, each above a plot of expected loss along the folded simplex",
+)
+
+# %% [markdown]
+# ## Figure 3.1
+#
+# **The paper's Figure 3.1 reproduces.** It is also a drawing, in which two folds take five outcomes to three sets.
+# We chose a loss matrix whose second and third outcomes have nearly the same losses, as have the fourth and fifth, and
+# `fold` finds the paper's sets. Each fold leaves one set fewer, so a run is a tree that can be cut at any number of sets.
+
+# %%
+five_outcomes = [[0.1, 0.5, 0.52, 0.9, 0.95], [0.9, 0.6, 0.55, 0.3, 0.25]]
+tree = refold.fold(five_outcomes, "vertex", n_sets=3)
+
+# %% tags=["remove-input"]
+page.figure(
+    report.levels_figure(tree),
+    "The paper's Figure 3.1, rebuilt from that run. Read it from the bottom, where each of the five outcomes is a set of its own.",
+    alt="Five outcomes at the bottom merge upward into four sets and then three",
+)
+
+# %% [markdown]
+# ## Propositions 1 and 3
+#
+# **Both propositions hold.** Proposition 1 says that no sequence of folds lowers the H-entropy. A set's loss is at least
+# that of each of its outcomes, so no action can look better after a fold. Proposition 3 says that the H-entropy is lowest
+# at a corner of the simplex. It is a minimum of linear functions, and so it is concave.
+#
+# To check both, we draw random loss matrices, and fold each in a random order down to one set. We try forecasts that range
+# from nearly certain to nearly uniform. Neither quantity in the table may be negative by more than rounding error.
+
+# %% tags=["remove-input"]
+page.text(report.propositions_table(results))
+
+# %% [markdown]
+# ## Which fold comes next
+#
+# ORIGAMI always makes the cheapest fold, and an {term}`objective` is the formula for a fold's cost. The paper has three:
+#
+# - The **integral** objective is the mean gap over all forecasts, estimated by sampling them.
+# - The **max-increase** objective is the largest gap under any forecast.
+# - The **vertex** objective is the paper's default. It compares only the H-entropies at the two outcomes' corners:
+#
+# $$\operatorname{cost}(i, j) = \bigl|\min_a L_{ai} - \min_a L_{aj}\bigr| .$$
+#
+# The vertex objective compares the two outcomes' lowest losses, but ignores which actions give them. Below, rain calls for
+# an umbrella and sun for a hat. Both have a lowest loss of zero, so the vertex objective merges them at no cost.
+# [The chapter on objectives](objectives.ipynb) measures how much this matters.
+
+# %%
+what_to_carry = pd.DataFrame(
+    dict(rain=[0, 1], sun=[1, 0], drizzle=[0.1, 0.9], haze=[0.9, 0.2]),
+    index=["umbrella", "hat"],
+)
+trees = [refold.fold(what_to_carry, name) for name in ("vertex", "integral")]
+
+# %% tags=["remove-input"]
+page.figure(
+    report.dendrogram_figure(trees),
+    "**The vertex objective merges outcomes that call for opposite actions.** Each horizontal line is a fold, and the lowest comes first. Rain and drizzle call for the umbrella, and sun and haze for the hat.",
+    alt="Two dendrograms of four kinds of weather",
+)
+
+# %% [markdown]
 # ## Try your own loss
 #
-# Edit the table. Each triangle holds every distribution over the three outcomes, and a corner is
-# certainty of one. The cheapest fold under each [objective](#which-fold-comes-next) is in bold.
+# Edit the loss matrix below, whose three outcomes are named z₁, z₂ and z₃. Each triangle holds every forecast, as in
+# Figure 2.1. The cheapest fold under each objective is in bold.
+#
+# You can also change the *extension*, which is the rule that gives a set its loss. The paper's takes the worst of the
+# outcomes' losses (`max`). The others add them (`sum`), which penalises large sets, or average them (`mean`).
 
 # %% tags=["remove-input"]
 report.simplex_explorer(loss)
 
 # %% [markdown]
-# ## Folds make a tree
-#
-# Each fold leaves one set fewer, so a run is a tree that can be cut at any size. Here the second and
-# third outcomes have nearly the same loss, and so have the fourth and fifth.
-
-# %%
-five_outcomes = [[0.1, 0.5, 0.52, 0.9, 0.95], [0.9, 0.6, 0.55, 0.3, 0.25]]
-tree = refold.fold(five_outcomes, "vertex", n_sets=3)
-tree.labels()
-
-# %% [markdown]
-# ### Figure 3.1
-
-# %% tags=["remove-input"]
-page.figure(
-    report.levels_figure(tree),
-    "The paper's Figure 3.1, rebuilt from that run: two folds take five outcomes to three sets.",
-    alt="Five outcomes at the bottom merge upward into four sets and then three",
-)
-
-# %% [markdown]
-# ## Which fold comes next
-#
-# The cheapest, by some *objective*. The **integral** objective is the mean gap over the simplex,
-# estimated from samples. The **vertex** objective, the paper's default, looks only at the corners:
-#
-# $$\operatorname{cost}(i, j) = \bigl|\min_a L_{ai} - \min_a L_{aj}\bigr| .$$
-#
-# It compares how low the two outcomes' losses can go, but not which actions take them there. Below,
-# outcomes 0 and 1 call for opposite actions, and yet the vertex objective folds them at no cost.
-# [Which objective?](objectives.ipynb) measures how much that matters.
-
-# %%
-opposed = np.array([[0.0, 1.0, 0.1, 0.9], [1.0, 0.0, 0.9, 0.2]])
-trees = [refold.fold(opposed, name) for name in ("vertex", "integral")]
-[tree.sets(2) for tree in trees]
-
-# %% tags=["remove-input"]
-page.figure(
-    report.dendrogram_figure(trees),
-    "**The vertex objective joins outcomes that call for opposite actions.** Outcomes 0 and 2 call for the first action, and outcomes 1 and 3 for the second.",
-    alt="Two dendrograms of four outcomes",
-)
-
-# %% [markdown]
 # ## Fold within the sets
 #
-# A decision can come in stages: first which region, and then where inside it. Section 4.3 of the paper
-# starts a new run inside each set. Here two coarse sets are each split into two finer ones.
+# A decision can come in stages, first coarse and then fine. Section 4.3 of the paper suggests starting a new run inside
+# each set. Here the stall's outcomes are folded into two sets, and then each of those is split in two.
 
 # %%
-stocks, demands = [1, 4, 12, 18], [0, 1, 4, 5, 11, 12, 17, 19]
-stocking = np.abs(np.subtract.outer(stocks, demands))  # (actions, outcomes)
-coarse = refold.fold(stocking, "integral", n_sets=2)
+coarse = refold.fold(stall, "integral", n_sets=2)
 print("coarse:", coarse.sets())
 for inner in refold.fold_within(coarse, "integral", n_sets=2):
     print("within one:", inner.sets())
@@ -144,29 +183,18 @@ for inner in refold.fold_within(coarse, "integral", n_sets=2):
 # %% [markdown]
 # ## Follow a loss that changes
 #
-# Section 7 suggests unfolding and refolding as the loss drifts. `follow` takes out only the outcomes whose
-# loss moved, and folds them in again. Below, outcome 3 becomes a large demand, and changes sides.
+# Section 7 of the paper suggests updating the sets when the losses change, without starting again. Refold's `follow`
+# takes out the outcomes whose losses changed, and folds them in again. Say that the stall gets an awning, and now sells
+# 15 boxes in drizzle. Drizzle then moves to the other set.
 
 # %%
-demands[3] = 15
-changed = np.abs(np.subtract.outer(stocks, demands))
-print("after the change:", refold.follow(coarse, changed).sets())
-
-# %% [markdown]
-# ## Propositions 1 and 3
-#
-# Proposition 1 says that no sequence of folds lowers H-entropy: a set's worst-case loss is at least each
-# member's, so no action can look better after a fold. Proposition 3 says that H-entropy is lowest at a
-# corner of the simplex: it is a minimum of linear functions, and so concave.
-#
-# We fold random losses in a random order down to one set, and try forecasts from flat to sharply
-# peaked. Neither quantity may fall below zero by more than rounding.
-
-# %% tags=["remove-input"]
-page.text(report.propositions_table(results))
+with_awning = stall.assign(drizzle=[abs(15 - n) for n in stock.values()])
+print(refold.follow(coarse, with_awning).sets())
 
 # %% [markdown]
 # ## Verdicts
+#
+# Numbers in brackets are 95% confidence intervals over random seeds.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -174,25 +202,24 @@ page.verdict_table()
 # %% [markdown]
 # ## How this differs from the paper
 #
-# - The paper's vertex pseudocode drops the absolute value of its equation 6. We follow the equation.
-# - It defines $L_{ij} = \ell(z_i, a_j)$, the transpose of the shape that it states and uses. We keep
-#   the shape: actions by outcomes.
-# - Its integral pseudocode draws fresh uniform samples after each fold, so that a set of 500 outcomes
-#   weighs as much as a set of one. By default we fold the samples along with the simplex, which is
-#   the measure that its equation 3 implies for the whole partition. `resample=True` does as the
-#   pseudocode does.
-# - Its weighted extension takes its weights from $p$, so that every gap is zero and no fold can be
-#   chosen. We use a fixed prior.
+# - The paper's pseudocode for the vertex objective drops the absolute value of its equation 6. We follow the equation.
+# - The paper defines its loss matrix with a row for each outcome, but uses it with a row for each action. We keep a row
+#   for each action.
+# - Its pseudocode for the integral objective samples new forecasts over the sets after each fold, so a set of 500 outcomes
+#   is on average as probable as a set of one. By default we sample forecasts over the outcomes once, and add them up within
+#   each set, as its equation 3 implies. `resample=True` follows the pseudocode.
+# - The paper also proposes giving a set the mean of its outcomes' losses, weighted by the forecast. Every gap is then zero,
+#   and no fold can be chosen. We weight by a fixed prior.
 #
 # ## Things to try
 #
-# 1. In [the explorer](#try-your-own-loss), find a loss under which the three objectives do not agree on
+# 1. In [the interactive figure](#try-your-own-loss), find a loss matrix for which the three objectives disagree on
 #    the cheapest fold.
-# 2. Fold the stocking loss by `"vertex"`. Which demands does it put together, and why?
-# 3. Draw Figure 2.1 for a loss with three actions:
+# 2. Fold the stall's loss matrix with `"vertex"`. Which kinds of weather does it put together, and why?
+# 3. Draw Figure 2.1 for a loss matrix with three actions:
 #
 # ```bash
-# refold book folding -p loss "[[0, 1, 0.4], [1, 0, 0.4], [0.3, 0.3, 1]]" -p matrices 1000
+# refold book folding -p loss "[[0, 1, 0.4], [1, 0, 0.4], [0.3, 0.3, 1]]"
 # ```
 
 # %% tags=["remove-input"]

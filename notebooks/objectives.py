@@ -7,15 +7,17 @@
 # ---
 
 # %% [markdown]
-# # Which objective?
+# # Which objective to use
 #
-# An *objective* says what a fold costs, and so which outcomes end up in one set. The paper
-# {cite:p}`poli2023` offers three, and uses the cheapest, `vertex`. We judge each by its sets' *regret*:
-# how much more one loses by knowing only the sets' probabilities.
+# A model forecasts which {term}`outcome` will happen, and someone then takes the {term}`action` with the least expected
+# loss. A {term}`loss matrix` gives the cost of each action under each outcome. ORIGAMI {cite:p}`poli2023` groups the
+# outcomes into a few {term}`sets <set>`, so that the model has only to forecast the set. It does so by making the cheapest
+# merge, or {term}`fold`, again and again. An {term}`objective` is the formula for a fold's cost.
 #
-# **In the recorded results, `vertex` sets decide no better than random ones,** because it never asks which
-# action is best. The paper's other two objectives do far better, plain clustering better again, and our
-# `regret` objective best. On the paper's own measure, the gap in H-entropy, its `integral` wins.
+# The paper offers three objectives, named vertex, integral and max-increase, and this chapter compares them. We judge
+# their sets by {term}`regret`: the extra expected loss from choosing the action with only the sets' probabilities, and not
+# every outcome's. Here is one generated problem with two actions and 300 outcomes, folded into five sets by two of the
+# paper's objectives and by Refold's own, which is named `regret`.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -32,169 +34,218 @@ samples: int = None
 objective: str = None
 
 # %% tags=["hide-input"]
+import numpy as np
+
+import refold
 from refold.reporting.page import Page
+from refold.reporting.section_verdicts import section_verdicts
 from refold.studies.objectives import STUDY, report
 
 page = Page.open(STUDY, globals())
 results = page.frame
-page.opening()
-
-# %% tags=["remove-input"]
-page.figure(
-    report.quality_figure(results),
-    "Regret of each method, best first, on forecasts from peaked (left) to flat, with 95% intervals over seeds. Clustering baselines are grey. At 1, a partition is no better than ignoring the forecast.",
-    alt="Dot plot of regret for twelve methods at three concentrations",
-)
-
-# %% [markdown]
-# ## The candidates
-#
-# | Objective | A fold costs |
-# |---|---|
-# | `vertex` | the difference between the two sets' lowest losses |
-# | `integral` | the mean rise in H-entropy, over uniform samples or over your own forecasts |
-# | `max_increase` | the largest rise in H-entropy anywhere on the simplex |
-# | `amortized` (our network) | an [estimate](amortization.ipynb) of `integral` that draws no samples |
-# | `regret` (ours) | the regret that it adds; this objective searches over whole partitions |
-#
-# The first four measure a set by its worst case. But someone who sees only the sets' probabilities does
-# better to act on each set's mean loss, and regret is what that costs. The `regret` objective starts from
-# several clusterings, and moves one outcome at a time to lower a smoothed regret on sample forecasts.
-#
-# The baselines cluster the columns of the loss. "Centred" first subtracts each column's mean, which
-# never changes a decision. "By best action" makes one set for each action, however many were asked for.
-#
-# ## What the vertex objective misses
-#
-# Take two actions, 300 outcomes, and forecasts that each favour a few of them.
 
 # %%
-import numpy as np
-
-import refold
-
 rng = np.random.default_rng(0)
 loss = rng.random((2, 300))
-forecasts, fresh = rng.dirichlet([0.01] * 300, (2, 1000))
+forecasts, held_out = rng.dirichlet([0.01] * 300, (2, 1000))
 
-# %% [markdown]
-# Fold it to five sets in three ways. The last two can use the forecasts.
-
-# %%
 trees = {"vertex": refold.fold(loss, "vertex", n_sets=5)}
-for name in ("integral", "regret"):
+for name in ("integral", "regret"):  # these two can use sample forecasts
     trees[name] = refold.fold(loss, name, n_sets=5, samples=forecasts)
 
 # %% tags=["remove-input"]
 page.figure(
     report.opposite_actions_figure(loss, trees),
-    "**Vertex sets cross the diagonal.** Each colour is a set. The first action is best above the dashed line and the second below it, so a set that crosses the line hides which to take.",
+    "Each dot is an outcome, and each colour is a set. Action 1 is best above the dashed line, and action 2 below it. A set that crosses the line hides which action to take.",
     alt="Three scatter plots of outcomes coloured by set",
 )
 
 # %% [markdown]
-# The vertex objective sees only each outcome's lowest loss, which is the same for an outcome and its
-# mirror image across the diagonal. The price shows on forecasts that no fold has seen.
+# ## What we found
 
-# %%
-for name, tree in trees.items():
-    print(f"{name:9} regret {np.mean(tree.regret(fresh)):.4f}")
+# %% tags=["remove-input"]
+page.opening()
 
 # %% [markdown]
-# ## Regret on fresh forecasts
+# ## The candidates
 #
-# The picture at the top covers 3, 5 and 8 actions, uniform and log-normal losses, and Dirichlet
-# forecasts from sharply peaked to uniform. By default there are 200 outcomes and 5 or 10 sets, and a
-# method sees 1,000 forecasts and is scored on 20,000 others. Means over cases are geometric. The `regret`
-# objective is built for this measure, with settings chosen on other seeds, so the table also gives the
-# paper's.
+# The paper measures the harm of a fold by its [*gap*](folding.ipynb#h-entropy-and-the-gap). That is how much the best
+# action's expected loss rises when each set is charged the worst loss of its outcomes. Regret differs from the gap. It
+# chooses the action from each set's mean loss, and counts only what that choice truly costs.
+#
+# We compare these objectives:
+#
+# | Objective | From | The cost of a fold |
+# |---|---|---|
+# | vertex | the paper, as its default | The difference between the two sets' lowest losses |
+# | max-increase | the paper | The largest gap under any forecast |
+# | integral | the paper | The mean gap over forecasts that are sampled uniformly, once |
+# | integral, fresh draws | the paper's pseudocode | The same, with new samples after each fold |
+# | integral, own forecasts | Refold | The same, over sample forecasts from the problem itself |
+# | amortized | Refold | A [neural network's estimate](amortization.ipynb#one-network-for-every-size) of the integral cost |
+# | regret | Refold | It has no cost per fold. It starts from several clusterings, and moves one outcome at a time to lower the regret on sample forecasts from the problem |
+#
+# The baselines see the loss matrix and no forecasts:
+#
+# | Baseline | How it groups the outcomes |
+# |---|---|
+# | Ward | Ward's hierarchical clustering of each outcome's vector of losses |
+# | centred Ward, centred k-means | Clustering after subtracting each outcome's mean loss, which changes no decision |
+# | by best action | One set for each action, holding the outcomes for which it is best, however many sets were asked for |
+# | random | At random, into sets of equal size |
+#
+# ## Regret of each method
+#
+# The paper has no such comparison, so the test is ours. By default each problem has 200 outcomes, to be grouped into 5 or
+# 10 sets. It has 3, 5 or 8 actions, and its losses are drawn from a uniform or a log-normal distribution. Its forecasts are
+# drawn from a Dirichlet distribution, and are sharp, moderate or vague (concentration 0.005, 0.05 or 1). A sharp forecast
+# puts nearly all its probability on a few outcomes. A method may see 1,000 forecasts, and is scored on 20,000 held-out ones.
+#
+# We divide each regret by that of ignoring the forecast, and take the geometric mean over the problems. Bars and
+# numbers in brackets are 95% confidence intervals over random seeds.
+
+# %% tags=["remove-input"]
+page.answer(
+    "**Refold's regret objective has the least regret, and the vertex objective has as much as random sets.** "
+    "Averaged over all the problems, the clustering baselines come next after the regret objective, and the paper's "
+    "other two objectives follow them."
+)
+
+# %% tags=["remove-input"]
+page.figure(
+    report.quality_figure(results),
+    "The regret of each method on held-out forecasts, with the best method at the top. The baselines are grey.",
+    alt="Dot plot of each method's regret under sharp, moderate and vague forecasts",
+)
+
+# %% [markdown]
+# The regret objective is built for this measure, with hyperparameters chosen on other seeds. So the next table also gives
+# the paper's measure, the gap, divided by the lowest that any of our methods reaches on the same problem.
+
+# %% tags=["remove-input"]
+page.answer(
+    "**By the gap, the paper's integral objective is best,** together with the network that imitates it. "
+    "So a small gap does not imply a small regret."
+)
 
 # %% tags=["remove-input"]
 page.text(report.quality_table(results))
 
 # %% [markdown]
-# Two more checks follow. The first sets `regret` against the better, case by case, of centred Ward and
-# grouping by best action; we aimed for a ratio of 0.8. The second tries every partition of up to ten
-# outcomes into three sets, on the test forecasts themselves, so that no method can get below 1.
+# These are the {term}`verdicts <verdict>` behind the findings. The two tests against random sets are {term}`post hoc`,
+# and so is our choice to count a difference of under a tenth as too small to matter.
 
 # %% tags=["remove-input"]
-page.folded(
-    "Regret against clustering, by case", report.clustering_table(results)
+page.text(section_verdicts(page.chapter, "regret-of-each-method"))
+
+# %% [markdown]
+# ## Why the vertex objective fails
+#
+# The vertex objective sees only each outcome's lowest loss, and not which action gives it. In the first picture on this page,
+# an outcome and its mirror image across the dashed line have the same lowest loss, but call for opposite actions. The
+# vertex objective merges them at no cost, so its sets cross the line. This is the regret of the three groupings in that picture, on
+# held-out forecasts:
+
+# %%
+for name, tree in trees.items():
+    print(f"{name:9} regret {np.mean(tree.regret(held_out)):.4f}")
+
+# %% [markdown]
+# ## Advice
+#
+# This advice rests on generated problems. [Another chapter](decisions.ipynb) has real tasks.
+#
+# 1. **To choose a few sets for a decision, use `regret`.** Pass your model's forecasts on a validation set as `samples`.
+#    Its strongest simple rival is centred k-means.
+# 2. **To try many numbers of sets, or to judge each set by its worst case, use `integral`** with the same `samples`.
+#    One run gives the sets for every size.
+# 3. **Use `max_increase` when you need a guarantee.** The sum of its folds' costs bounds the gap under every forecast,
+#    and `tolerance` stops the run before that sum passes a limit.
+# 4. **Use `amortized` in place of `integral`** when you have no forecasts, and want no sampling noise.
+# 5. **Use `vertex` only with care.** It is the [fastest](speed.ipynb), but it is safe only if outcomes with similar lowest
+#    losses share a best action. With millions of outcomes, prefer centred k-means.
+# 6. **Check the result on held-out forecasts `p`.** Compare `tree.regret(p)` with the regret of ignoring the forecast,
+#    which is `tree.regret(p, 1)` for a tree folded to one set. High accuracy at predicting the set proves little, since one
+#    set may hold nearly every outcome.
+#
+# ## Proposition 2
+#
+# The paper's Proposition 2 is about the cost of the integral objective. It says that the variance of a fold's sampled cost is
+# inversely proportional to the number of samples. It concludes that the time to choose a fold is quadratic in the number of
+# outcomes, and linear in the number of actions. On logarithmic axes, those are slopes of −1, 2 and 1.
+
+# %% tags=["remove-input"]
+page.answer(
+    "**The proposition holds for Refold's code, but the paper's own pseudocode grows faster than it allows.** "
+    "Refold's time has a slope of {interval folding.cost_quadratic_in_outcomes/generated} in the outcomes, where "
+    "the paper states 2. The pseudocode builds a new loss matrix for every pair of outcomes, so its slope tends "
+    "to 3. Refold only updates the expected losses."
 )
 
 # %% tags=["remove-input"]
-page.folded(
-    "Each method over the best partition", report.exhaustive_table(results)
+page.figure(
+    report.proposition_2_figure(results),
+    "Left: the variance of a fold's sampled cost. Middle and right: the time to compute the cost of every possible fold, with the fitted slopes in the legends.",
+    alt="Three log-log plots",
 )
+
+# %% tags=["remove-input"]
+page.text(section_verdicts(page.chapter, "proposition-2"))
 
 # %% [markdown]
 # ## How often the concave-convex procedure misses
 #
-# The paper finds a fold's largest rise by a local search from one random start. But the subtracted
-# H-entropy is a minimum over actions $b$, so the problem is exactly the best of $A$ linear programs,
+# The max-increase objective needs the largest gap under any forecast. The paper looks for it with the concave-convex
+# procedure, a local search from one random start. But the exact answer is the largest of a few linear programs, one for each
+# action $b$:
 #
-# $$\max_b \; \max_p \; \min_a \, (\tilde L q)_a - (L p)_b ,$$
+# $$\max_b \; \max_p \; \min_a \, (\tilde L q)_a - (L p)_b .$$
 #
-# where $\tilde L$ and $q$ are the folded loss and distribution. Refold solves those by default, and
-# `solver="ccp"` runs the paper's procedure in cvxpy with Clarabel. On uniform losses it often stops short,
-# and more often as the problem grows.
+# Here $L$ is the loss matrix and $p$ a forecast, and $\tilde L$ and $q$ are the same two after the fold. Refold solves these
+# programs by default, and `solver="ccp"` runs the paper's search. The table compares the two on random loss matrices.
+
+# %% tags=["remove-input"]
+page.answer(
+    "**The paper's search often underestimates a fold's cost, and so chooses a worse fold.** "
+    "It does so more often as the matrix grows."
+)
 
 # %% tags=["remove-input"]
 page.text(report.misses_table(results))
 
 # %% [markdown]
-# ## Proposition 2
+# ## Further checks
 #
-# **It holds, but not for the paper's own pseudocode.** It says that the integral estimate's variance falls as $1/N$ whatever the number of outcomes, so
-# that a variance of $\epsilon$ costs $O(A C^2 / \epsilon)$. The paper's pseudocode builds a folded
-# matrix for each pair, which is $O(N A C)$ a pair and so cubic in $C$ once the arithmetic outweighs
-# the interpreter. Updating the expected losses in place takes $O(N A)$ a pair and meets the bound.
+# The first table splits the comparison of the regret objective with clustering by the kind of problem. The baseline is
+# centred Ward or grouping by best action, whichever is better on each problem.
 
 # %% tags=["remove-input"]
-page.figure(
-    report.proposition_2_figure(results),
-    "Variance against samples, and the time to price all pairs against outcomes and against actions, with fitted slopes. The proposition gives slopes of −1, 2 and 1.",
-    alt="Three log-log plots",
+page.folded(
+    "The regret objective against clustering", report.clustering_table(results)
 )
 
 # %% [markdown]
-# ## Advice
-#
-# This rests on generated losses. [Another chapter](decisions.ipynb) has real tasks.
-#
-# 1. **To choose a few labels for a decision, use `regret`**, and pass your model's forecasts on
-#    held-out inputs as `samples`. Its strongest simple rival is k-means on the centred columns.
-# 2. **To explore many sizes, or to judge each set by its worst case, use `integral`** with the
-#    same `samples`. Its tree, cut at any size, is what a run to that size would give.
-# 3. **Use `max_increase` when you need a bound that holds for every forecast.** Its costs add up to
-#    such a bound, so `tolerance` caps the gap anywhere on the simplex.
-# 4. **Use `amortized` in place of `integral`** when you want no sampling noise and have no forecasts.
-# 5. **Use `vertex` only with care.** It alone [scales](speed.ipynb) to millions of outcomes, but it is
-#    safe only where outcomes with similar lowest losses share a best action. Otherwise, at that
-#    size, k-means on the centred columns is the better choice.
-# 6. **Check the result** with `tree.regret(p)` on forecasts that the fold did not see, and compare it
-#    with `tree.regret(p, 1)` on a tree folded to one set. A high accuracy at predicting the set
-#    proves little: it can be just the share of the largest set.
-#
-# ## Verdicts
+# The second uses problems so small that we can try every way to group the outcomes into three sets. Each number is a method's
+# regret or gap, divided by the lowest that any grouping has on the held-out forecasts. So 1 is the best possible.
 
 # %% tags=["remove-input"]
-page.verdict_table()
+page.folded(
+    "Each method against the best possible sets", report.exhaustive_table(results)
+)
 
 # %% [markdown]
 # ## How this differs from the paper
 #
-# - The paper finds a fold's largest rise by a local search. We solve for it exactly, and offer the
-#   search as `solver="ccp"`.
-# - Its pseudocode for the integral objective takes more time than its Proposition 2 states. Ours meets
-#   the bound.
-# - It does not compare its objectives, so the cases, the baselines and the measure of regret are ours.
+# - The paper finds a fold's largest gap by a local search. We solve for it exactly, and offer the search as `solver="ccp"`.
+# - Its pseudocode for the integral objective takes more time than its Proposition 2 states. Our code meets the bound.
+# - It does not compare the decisions that its objectives lead to, so the problems, the baselines and the measure of regret are ours.
 #
 # ## Things to try
 #
-# 1. In the small case, flatten the forecasts by raising the concentration from 0.01 to 1. How do the
-#    regret sets change?
-# 2. See whether the order of the methods survives fewer outcomes, or far fewer sample forecasts:
+# 1. [Write an objective of your own](../book/guide/own-rule.md#your-own-objective), and run it beside these.
+# 2. In the first example, make the forecasts vague by raising the concentration from 0.01 to 1. How do the
+#    regret objective's sets change?
+# 3. See whether the order of the methods survives fewer outcomes, or far fewer sample forecasts:
 #
 # ```bash
 # refold book objectives -p n_outcomes 100 -p set_counts 4,8 -p seeds 3

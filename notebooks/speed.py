@@ -9,10 +9,14 @@
 # %% [markdown]
 # # Speed
 #
-# The paper's loops price every pair again at every fold. Refold makes the same folds, and skips
-# nearly all of that work. **The vertex objective then takes time nearly linear in the outcomes,** and
-# each objective reaches [far more outcomes](#limits) than its loop. Below, $C$ is the number of outcomes
-# and $A$ that of actions.
+# ORIGAMI {cite:p}`poli2023` groups the {term}`outcomes <outcome>` of a prediction problem into a few {term}`sets <set>`, so
+# that a model has only to predict the set. It starts from a {term}`loss matrix`, which gives the cost of each {term}`action`
+# under each outcome. It then makes the cheapest merge, or {term}`fold`, again and again. An {term}`objective` is the formula for
+# a fold's cost, and the paper has three: [vertex, integral and max-increase](folding.ipynb#which-fold-comes-next).
+#
+# The paper's pseudocode is a loop that computes the cost of every pair of sets again before every fold. Its time therefore grows at
+# least with the cube of the number of outcomes. Refold finds the cheapest fold while skipping nearly all of that work. This chapter
+# measures how much time that saves. It tests our code, and no claim of the paper.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -26,46 +30,62 @@ seeds: int = None
 largest: int = None
 
 # %% tags=["hide-input"]
+from itertools import combinations
+
+import numpy as np
+
+import refold
 from refold.reporting.page import Page
 from refold.studies.speed import STUDY, report
 
 page = Page.open(STUDY, globals())
 results = page.frame
+
+# %% [markdown]
+# ## What we found
+
+# %% tags=["remove-input"]
 page.opening()
+
+# %% tags=["remove-input"]
+page.answer(
+    "**For each of the paper's objectives, Refold is orders of magnitude faster than the paper's loop at the sizes below.** "
+    "With the vertex objective its time is nearly proportional to the number of outcomes, and it folds a million of them."
+)
+
+# %% [markdown]
+# The table compares the two at the largest size at which we timed the loop. Each run folds a random loss matrix with
+# three actions down to five sets. The loops are our own code, written from the paper's pseudocode. The max-increase loop is too slow
+# to run whole, so its time is estimated from a sample of its pairs.
+
+# %% tags=["remove-input"]
+page.text(report.speed_up_table(results))
 
 # %% tags=["remove-input"]
 page.figure(
     report.curves_figure(results),
-    "A whole run to five sets, with three actions. Dashed lines are the paper's loops. Ward's clustering in SciPy is there for scale. Each point is a timing of its own, so a line can wobble.",
+    "The time of the same runs at every size. Dashed lines are the paper's loops. “Regret” and “amortized” are Refold's own two objectives, described below. SciPy's Ward clustering is there for scale. Each point is a separate timing, so a line can wobble.",
     alt="Log-log plot of run time against the number of outcomes for nine methods",
 )
 
 # %% [markdown]
 # ## How the work is skipped
 #
-# - **Vertex.** The cheapest pair is always adjacent once sets are sorted by their lowest loss, so a
-#   sorted list and a heap do a whole run in $O(C \log C + A C)$.
-# - **Integral.** A weighted distance between two columns bounds their cost from below, and only pairs
-#   whose bound is under the best cost so far are priced.
-# - **Max-increase.** The gap at the two folded corners is such a bound. The remaining pairs are small
-#   matrix games, solved by a compiled simplex method that stops once a pair is out of the running.
+# - **Vertex.** A fold's cost is the difference between the two sets' lowest losses. Once the sets are sorted by their lowest
+#   loss, the cheapest pair is always two neighbours. So a whole run needs only a sorted list and a heap.
+# - **Integral.** A fold's cost is the mean rise in the best action's expected loss, over sampled forecasts. A weighted distance
+#   between the two sets' losses is a cheap lower bound on it. Refold skips every pair whose bound exceeds the lowest cost found so far.
+# - **Max-increase.** A fold's cost is the largest such rise under any forecast. The rise when one of the two sets is certain is a lower
+#   bound, which rules out most pairs. Each remaining pair needs a few small linear programs, which stop once the pair cannot be the cheapest.
 #
-# Refold's own **regret** objective is a search, with no loop of the paper's to match. It clusters
-# near neighbours block by block and makes a fixed number of sweeps over the outcomes, so its cost
-# grows almost linearly with their number.
+# The paper has no loop for Refold's own two objectives. The **amortized** objective [predicts the integral cost with a
+# network](amortization.ipynb#one-network-for-every-size). The **regret** objective [searches for the sets that harm decisions
+# least](objectives.ipynb). It makes a fixed number of passes over the outcomes, so its time grows almost in proportion to their number.
+#
+# Skipping work does not change the sets. Here is the paper's loop for the vertex objective, and a check that `fold` agrees with it:
 
-# %% [markdown]
-# Here is the paper's vertex loop in a few lines. It compares every pair of sets at every fold, and ends
-# with the same sets as `fold`.
 
 # %%
-from itertools import combinations
-
-import numpy as np
-
-import refold
-
-
 def papers_loop(loss: np.ndarray, n_sets: int) -> list[list[int]]:
     sets = [[outcome] for outcome in range(loss.shape[1])]
     while len(sets) > n_sets:
@@ -76,12 +96,11 @@ def papers_loop(loss: np.ndarray, n_sets: int) -> list[list[int]]:
     return [sorted(members) for members in sets]
 
 
-# %%
 loss = np.random.default_rng(0).random((3, 60))
 print(papers_loop(loss, 5) == refold.fold(loss, "vertex", n_sets=5).sets())
 
 # %% [markdown]
-# Its time grows with the cube of the outcomes, so the next case is out of its reach.
+# That loop could not finish with 100,000 outcomes. Here `fold` does, and we print the size of each of the five sets:
 
 # %%
 large = np.random.default_rng(0).random((3, 100_000))
@@ -90,12 +109,14 @@ print(np.bincount(refold.fold(large, "vertex", n_sets=5).labels()))
 # %% [markdown]
 # ## Targets
 #
-# Each row times Refold and its baseline in one process, on one thread, after compilation. A time is
-# the median of five, or a single run if that takes over five seconds. Integral and regret runs use
-# 1,000 samples, and the latter five actions. Memory is the peak of a whole process. The paper's max-increase loop is estimated from a
-# sample of pairs at twelve sizes, with each cvxpy program compiled beforehand. It is a local search
-# and may end in another partition, so the tests check ours against SciPy's linear programs. A time
-# varies with the machine and its load, so the targets are ratios.
+# We hold Refold to targets of speed and memory, which `refold benchmark` checks. A time depends on the machine, so each target
+# compares Refold with a baseline on the same machine. "Dense NumPy" and "vectorised NumPy" are the paper's loops rewritten with array
+# operations. Sorting the outcomes (`argsort`) and Ward clustering are standard jobs of a similar size.
+#
+# Each time is the median of five runs on one thread, after compilation, or a single run if that takes over five seconds. Memory is the
+# peak of the whole process. The integral and regret objectives use 1,000 sampled forecasts, and the regret objective has five actions.
+# "The same partition" means that Refold and the baseline found the same sets. The paper's max-increase loop uses a local search and may find
+# other sets, so Refold's tests check that objective against SciPy's linear programs.
 
 # %% tags=["remove-input"]
 page.text(report.targets_table(results))
@@ -103,9 +124,9 @@ page.text(report.targets_table(results))
 # %% [markdown]
 # ## Limits
 #
-# The bounds prune less as actions are added, and least when two actions are nearly tied under most
-# forecasts; the folds stay exact. Each objective refuses a problem past its limit, which
-# [some options lower](../book/guide/library.md#size-limits).
+# Each objective refuses a problem with more outcomes than this table gives, and [some options lower the
+# limit](../book/guide/library.md#size-limits). The lower bounds skip fewer pairs as actions are added, and fewest when two actions are
+# nearly tied under most forecasts. A run is then slower, but it finds the same folds.
 
 # %% tags=["remove-input"]
 report.limits_table()
@@ -113,9 +134,9 @@ report.limits_table()
 # %% [markdown]
 # ## Things to try
 #
-# 1. Time `papers_loop` at 100, 200 and 400 outcomes. Does each doubling cost eight times as much?
-# 2. Fold 2,000 outcomes by `"integral"` with 3 actions, and then with 30.
-# 3. Measure your own machine, while it is quiet:
+# 1. Time `papers_loop` at 100, 200 and 400 outcomes. Does each doubling take eight times as long?
+# 2. Fold 2,000 outcomes with `"integral"` and 3 actions, and then with 30 actions.
+# 3. Measure your own machine, while nothing else runs on it:
 #
 # ```bash
 # refold benchmark           # the targets; exits with 1 when one is missed

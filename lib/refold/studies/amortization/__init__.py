@@ -34,7 +34,7 @@ class Parameters(Config):
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
-    """The paper's set-up fits a CPU, so "standard" and "paper" are the same."""
+    """Return the trials. The paper's set-up fits a CPU, so "standard" and "paper" are the same."""
     quick = profile == "quick"
     counts = sorted(chosen.outcome_counts or ((3, 6, 16) if quick else _OUTCOME_COUNTS))
     scale = given(n_train=500, n_test=100, samples=200, epochs=30) if quick else {}

@@ -3,49 +3,50 @@ claims:
   - id: amortized.accurate_when_small
     whose: authors
     where: Section 5.3
-    statement: Below 8 outcomes, a small network learns which fold is best
-    test: The share of best folds found, averaged over the C below 8
+    statement: With fewer than 8 outcomes, a small neural network learns which two are best to merge
+    test: How often the network names the cheapest merge, averaged over the sizes below 8 outcomes
     side: above
     unit: "%"
     threshold: 0.5
     headline: [matrix]
     why: >-
-      With few outcomes there are few folds, and their costs lie far enough apart for a rough estimate
-      to rank them. With many, the cheapest costs crowd together and the network fails, as the paper
-      also reports.
+      It names the best pair in {mean amortized.accurate_when_small/matrix}% of random test problems; the paper's text
+      says "accurate" and gives no number. With many outcomes it fails, as the paper also reports.
   - id: amortized.accuracy_falls
     whose: authors
     where: Figure 5.2, left
-    statement: Its accuracy falls as outcomes are added
-    test: Accuracy at the smallest C less accuracy at the largest
+    statement: The network that picks merges gets less accurate as outcomes are added
+    test: Its accuracy with the fewest outcomes minus its accuracy with the most
     unit: points
     side: above
   - id: amortized.error_rises
     whose: authors
     where: Figure 5.2, left
-    statement: Its error rises as outcomes are added, if "RMSE" is the root-mean-square error
-    test: Root-mean-square error at the largest C less that at the smallest
+    statement: The network that picks merges has a higher root-mean-square error with more outcomes
+    test: That error, which is one reading of the paper's "RMSE", with the most outcomes minus that with the fewest
     unit: loss
     side: above
     post_hoc: true
   - id: amortized.relative_error_rises
     whose: authors
     where: Figure 5.2, left
-    statement: Its error rises as outcomes are added, if "RMSE" is the relative error that it trains on
-    test: Relative mean-square error at the largest C less that at the smallest
+    statement: The network that picks merges has a higher relative mean-square error with more outcomes
+    test: That error, which is the other reading of the paper's "RMSE", with the most outcomes minus that with the fewest
     unit: relative error
     side: above
   - id: amortized.orders_faster_than_integral
     whose: authors
     where: Figure 5.2, right
-    statement: The amortized network is orders of magnitude faster than the integral objective
-    test: log10 of the pseudocode's time for a loss over the network's, both in torch, at the largest C below 8
+    statement: The network that picks merges is orders of magnitude faster than estimating each merge's cost by sampling
+    test: >-
+      The base-10 logarithm of the time of the paper's integral pseudocode divided by the network's, both in PyTorch,
+      at the largest size below 8 outcomes
     unit: orders of magnitude
-    headline: [network_batched, batched, single]
+    headline: [single, batched, network_batched]
     why: >-
-      The loop samples forecasts for every pair, and the network only makes one pass, so the network is
-      always faster. On a single loss, the fixed cost of calling it keeps that lead under a hundredfold,
-      which is how we read "several orders of magnitude".
+      The paper says "several" orders, which we read as at least two. We measure
+      {mean amortized.orders_faster_than_integral/batched} when both methods take problems in batches, and
+      {mean amortized.orders_faster_than_integral/single} when both take one problem at a time.
     side: above
     threshold: 2
     no_effect: 0
@@ -53,42 +54,54 @@ claims:
   - id: amortized.orders_faster_than_vertex
     whose: authors
     where: Figure 5.2, right
-    statement: The amortized network is orders of magnitude faster than the vertex objective
-    test: log10 of the pseudocode's time for a loss over the network's, both in torch, at the largest C below 8
+    statement: The network that picks merges is orders of magnitude faster than the paper's default formula for a merge's cost
+    test: >-
+      The base-10 logarithm of the time of the paper's vertex pseudocode divided by the network's, both in PyTorch,
+      at the largest size below 8 outcomes
     unit: orders of magnitude
-    headline: [network_batched, batched, single]
+    headline: [single, batched, network_batched]
     why: >-
-      With both in torch the network is faster, but the vertex loop does almost no arithmetic, so there is little to save.
-      Giving only the network a batch of losses is enough for the paper's result. The paper does not say
-      how it batched.
+      The paper says "several" orders. We measure {mean amortized.orders_faster_than_vertex/single} when both methods take
+      one problem at a time, and reach {mean amortized.orders_faster_than_vertex/network_batched} only by giving the
+      network batches of problems while the formula still takes one at a time.
     side: above
     threshold: 2
     no_effect: 0
     post_hoc: true
   - id: amortized.equivariant_accurate
     whose: refold
-    statement: One equivariant network finds the best fold 85% of the time up to 64 outcomes
-    test: Its accuracy with two actions, at the C where it is lowest
+    statement: Refold's own network names the cheapest merge at least 85% of the time, at every size up to 64 outcomes
+    test: Its accuracy with two actions, at the number of outcomes where it is lowest
     side: above
     unit: "%"
     threshold: 0.85
     no_effect: 0
   - id: amortized.equivariant_beats_first_order
     whose: refold
-    statement: That network beats the first-order rule
-    test: Its accuracy less the rule's, averaged over C
+    statement: Refold's own network names the cheapest merge more often than a first-order approximation of the cost
+    test: Its accuracy minus the approximation's, with two actions, averaged over the sizes up to 64 outcomes
     unit: points
     side: above
 findings:
   - text: >-
-      At the paper's own scale, ORIGAMI's amortized network finds the best fold below 8 outcomes, as
-      reported. It is orders of magnitude faster than the paper's two loops only when it alone takes batches.
+      The ORIGAMI paper trains a small neural network to name the two outcomes that are best to merge, and says that it
+      is accurate only with fewer than 8 outcomes. We find the same on random problems, at the paper's own scale. The network
+      is right {mean amortized.accurate_when_small/matrix}% of the time below 8 outcomes, and its accuracy falls by
+      {mean amortized.accuracy_falls/matrix} percentage points between 3 outcomes and 64.
     rests_on:
       amortized.accurate_when_small: {matrix: holds, entry: holds}
-      amortized.accuracy_falls: {matrix: holds, entry: holds}
-      amortized.orders_faster_than_integral: {network_batched: holds, single: fails}
+      amortized.accuracy_falls: {matrix: holds}
+  - text: >-
+      The paper says that its network for choosing merges is "several orders of magnitude" faster than both sampling the
+      cost of each merge and its default formula for that cost. When every method takes problems in batches, we measure
+      {mean amortized.orders_faster_than_integral/batched} orders against sampling, but only
+      {mean amortized.orders_faster_than_vertex/batched} against the formula. One problem at a time, both leads are
+      under two orders, which is the least that we count as several. The lead over the formula reaches that only when the
+      network alone gets batches. The paper does not say how it batched, and we chose these timings after seeing our first results.
+    rests_on:
+      amortized.orders_faster_than_integral: {batched: holds, network_batched: holds, single: fails}
       amortized.orders_faster_than_vertex: {network_batched: holds, batched: fails, single: fails}
 sections:
-  like-against-like: [amortized.orders_*]
+  the-speed-up-depends-on-batching: [amortized.orders_*]
   one-network-for-every-size: [amortized.equivariant_*]
   figure-52-left-accuracy-and-error: [amortized.*]

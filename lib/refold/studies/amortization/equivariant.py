@@ -34,14 +34,14 @@ class EquivariantConfig(Config):
 
 
 def first_order_ranking(loss: Floats, p: Floats) -> Ints:
-    """The pairs in order of `sum_a Pr[a is best] |L_ai - L_aj|`, with the chances from `p`."""
+    """Return the pairs in order of `sum_a Pr[a is best] |L_ai - L_aj|`, estimated on `p`."""
     chance = np.bincount((p @ loss.T).argmin(axis=1), minlength=len(loss)) / len(p)
     i, j = np.triu_indices(loss.shape[1], 1)
     return np.column_stack((i, j))[(chance @ np.abs(loss[:, i] - loss[:, j])).argsort()]
 
 
 def _untrained_fold(loss: Floats, pairs: Ints) -> list[int]:
-    """The cheapest of `pairs` by the Gaussian approximation that the network corrects."""
+    """Return the cheapest of `pairs` by the Gaussian approximation that the network corrects."""
     encoded = amortized.encode(loss, np.ones(loss.shape[1]), *pairs.T)
     return pairs[(expit(encoded.logit).mean(axis=1) * encoded.reach).sum(axis=1).argmin()].tolist()
 
@@ -51,6 +51,7 @@ def _first_fold(loss: Floats, objective: str, samples: Floats | int = 1) -> list
 
 
 def run(config: EquivariantConfig, seed: int, context: Context) -> Metrics:
+    """Return how often each method names the fold that a large sample finds cheapest."""
     rng = np.random.default_rng([seed, config.n_actions, config.n_outcomes])
     hits = Counter[str]()
     for _ in range(config.matrices):

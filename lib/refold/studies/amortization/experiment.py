@@ -9,6 +9,7 @@ from refold.trials.trial import PREFIX_EPOCHS, Context, Metrics
 
 
 def run(config: DenseConfig, seed: int, context: Context) -> Metrics:
+    """Train a network on each reading of the relative error, and return their test scores."""
     generator = torch.Generator().manual_seed(seed)  # the CPU's, so that any device gets these data
     shape = (config.n_train + config.n_test, config.n_actions, config.n_outcomes)
     losses = torch.rand(shape, generator=generator).to(context.device)
@@ -41,6 +42,7 @@ def run(config: DenseConfig, seed: int, context: Context) -> Metrics:
 def _train(
     config: DenseConfig, reading: str, inputs: Tensor, targets: Tensor, seed: int, context: Context
 ) -> tuple[nn.Module, list[float]]:
+    """Return the trained network, and its mean training error in each epoch."""
     torch.manual_seed(seed)
     model = network(config.n_actions, config.n_outcomes, config.layers, config.width).to(
         context.device

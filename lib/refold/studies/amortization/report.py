@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from refold.folding.inputs import Floats
 from refold.reporting import style
 from refold.reporting.frames import by_seed, estimates, parts, setting, where
 from refold.reporting.statistics import Interval, geometric_interval, interval
@@ -13,11 +14,22 @@ from refold.reporting.text import Text, duration
 from refold.reporting.verdicts import Measurement
 from refold.studies.amortization import ACCURATE_BELOW
 
-_READINGS = {"matrix": "error relative to each matrix", "entry": "error relative to each entry"}
+_READINGS = {"matrix": "trained on the error per matrix", "entry": "trained on the error per fold"}
 _LARGEST_TRAINED, _UNSEEN_ACTIONS = 64, 5
-_DATA = "uniform losses"
+_DATA = "random losses"
 _LOOPS = ("integral", "vertex")
 _SHARES = ("accurate_when_small", "equivariant_accurate")  # the claims that lie between 0 and 1
+_TIMED = {
+    "dense_network": "paper's network",
+    "integral_loop": "integral, paper's pseudocode",
+    "vertex_loop": "vertex, paper's pseudocode",
+    "integral": "integral, Refold",
+    "vertex": "vertex, Refold",
+    "amortized": "Refold's network",
+    "integral_torch": "integral, Refold in PyTorch",
+    "integral_torch_loop": "integral, paper's pseudocode in PyTorch",
+    "vertex_torch_loop": "vertex, paper's pseudocode in PyTorch",
+}
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
@@ -35,11 +47,15 @@ def _interval(claim: str, values: np.ndarray) -> Interval:
 
 
 def _by_size(rows: pd.DataFrame) -> pd.DataFrame:
-    """A row for each number of outcomes, from the smallest, and a column for each seed."""
+    """Return the values with a row for each number of outcomes, rising, and a column a seed."""
     return rows.pivot(index="n_outcomes", columns="seed", values="value")
 
 
 def _dense_tests(rows: pd.DataFrame) -> list[tuple]:
+    """Return the claim, data id, data name and values by seed of each test of the paper's network.
+
+    The trends are judged on the first reading of its training error. The figure draws both.
+    """
     found = []
     for reading, group in rows.groupby("reading", sort=False):
         accuracy, rmse, relative = (
@@ -48,7 +64,7 @@ def _dense_tests(rows: pd.DataFrame) -> list[tuple]:
         tests = {}
         if len(small := accuracy[accuracy.index < ACCURATE_BELOW]):
             tests["accurate_when_small"] = small.mean()
-        if len(accuracy) > 1:
+        if len(accuracy) > 1 and reading == setting(rows, "reading"):
             tests["accuracy_falls"] = accuracy.iloc[0] - accuracy.iloc[-1]
             tests["error_rises"] = rmse.iloc[-1] - rmse.iloc[0]
             tests["relative_error_rises"] = relative.iloc[-1] - relative.iloc[0]
@@ -58,7 +74,7 @@ def _dense_tests(rows: pd.DataFrame) -> list[tuple]:
 
 
 def _speed_tests(rows: pd.DataFrame) -> list[tuple]:
-    """The paper does not say how it batched its losses, so there is a row for each way."""
+    """Return the same for the network's speed-up, under each way to batch the loss matrices."""
     seconds = rows.query("metric == 'timings.seconds'")
     many = seconds["batch"].max()
 
@@ -66,9 +82,9 @@ def _speed_tests(rows: pd.DataFrame) -> list[tuple]:
         return by_seed(where(seconds, method=method, batch=batch)) / batch
 
     ways = {
-        "single": ("one loss at a time", 1, 1),
-        "network_batched": ("only the network batched", 1, many),
-        "batched": ("both batched", many, many),
+        "single": ("both take one matrix at a time", 1, 1),
+        "network_batched": ("only the network takes batches", 1, many),
+        "batched": ("both take batches", many, many),
     }
     found = []
     for objective, (way, (data, loop_batch, network_batch)) in product(_LOOPS, ways.items()):
@@ -79,6 +95,7 @@ def _speed_tests(rows: pd.DataFrame) -> list[tuple]:
 
 
 def _our_tests(rows: pd.DataFrame) -> list[tuple]:
+    """Return the same for Refold's network, with two actions and the sizes that it trained on."""
     seen = rows[(rows["n_actions"] == 2) & (rows["n_outcomes"] <= _LARGEST_TRAINED)]
     if seen.empty:
         return []
@@ -95,19 +112,37 @@ def scale(frame: pd.DataFrame) -> str:
         setting(rows, name) for name in ("n_train", "n_test", "samples", "epochs")
     )
     return (
-        f"Generated losses: {n_train:,} to train on and {n_test:,} to test, labelled with "
-        f"{samples:,} samples each, and {epochs} epochs. The paper has 10,000, 1,000, 1,000 "
-        f"and 500."
+        f"The network trains for {epochs} epochs on {n_train:,} random loss matrices, and is "
+        f"tested on {n_test:,}. Each cost is estimated from {samples:,} sampled forecasts. The "
+        f"paper has 500 epochs, 10,000 and 1,000 matrices, and 1,000 forecasts."
     )
 
 
+def example_figure(loss: Floats, costs: Floats) -> style.Picture:
+    """Draw a loss matrix beside the cost of each fold, which `costs` holds as a square matrix."""
+    first, second = np.triu_indices(loss.shape[1], 1)
+    folds = [f"{i + 1} and {j + 1}" for i, j in zip(first, second, strict=True)]
+    numbers = pd.DataFrame({"outcomes": folds, "cost": costs[first, second]})
+    picture, (matrix, bars) = style.figure(1, 2, 2.3, numbers, width_ratios=(2, 3))
+    matrix.imshow(loss, cmap="Oranges", vmin=0, vmax=1.6 * loss.max(), aspect="auto")
+    for (row, column), value in np.ndenumerate(loss):
+        matrix.text(column, row, f"{value:.2f}", ha="center", va="center")
+    for axis, count in zip((matrix.yaxis, matrix.xaxis), loss.shape, strict=True):
+        axis.set_ticks(range(count), [str(k + 1) for k in range(count)])
+    matrix.set(title="input: a loss matrix", xlabel="outcome", ylabel="action")
+    bars.bar(folds, numbers["cost"], color=style.colour("integral"))
+    bars.set(title="target: the cost of each fold", xlabel="outcomes merged", ylabel="cost (loss)")
+    return picture
+
+
 def dense_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw the accuracy and the two errors of the paper's network against the outcomes."""
     rows = frame.query("part == 'dense'")
     numbers = estimates(rows, ["method", "reading", "metric", "n_outcomes"])
     picture, axes = style.figure(1, 3, 3.1, numbers, rows)
     sizes = numbers["n_outcomes"].unique().tolist()
     panels = {
-        "accuracy": "share of best folds found",
+        "accuracy": "accuracy (share of test matrices)",
         "relative_mse": "relative mean-square error",
         "rmse": "root-mean-square error (loss)",
     }
@@ -116,28 +151,30 @@ def dense_figure(frame: pd.DataFrame) -> style.Picture:
             group = where(numbers, reading=reading, metric=metric)
             style.curve(ax, sizes, group["estimate"], color=style.RED, ls=dashes, label=name)
         ax.set(ylabel=label, ylim=(0, 1.02 if metric == "accuracy" else None))
-        style.log_ticks(ax, sizes, "outcomes C")
+        style.log_ticks(ax, sizes, "number of outcomes")
     agreement = numbers.query("method == 'second_label'")["estimate"]
-    style.curve(axes[0], sizes, agreement, color=style.GREY, label="a second Monte Carlo label")
-    axes[0].plot(sizes, [2 / (n * (n - 1)) for n in sizes], ":k", label="chance")
+    style.curve(axes[0], sizes, agreement, color=style.GREY, label="sampling the costs again")
+    axes[0].plot(sizes, [2 / (n * (n - 1)) for n in sizes], ":k", label="guessing")
     picture.legend(*axes[0].get_legend_handles_labels(), loc="outside lower center", ncols=2)
     return picture
 
 
 def timing_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw each method's time to choose one fold against the number of outcomes."""
     rows = frame.query("part == 'timing' and metric == 'timings.seconds'")
     numbers = estimates(rows, ["method", "n_outcomes"], geometric_interval)
     picture, (ax,) = style.figure(1, 1, 3.2, numbers, rows)
     for method, group in numbers.groupby("method", sort=False):
-        style.curve(ax, group["n_outcomes"], group["estimate"], **style.line(str(method)))
+        look = style.line(str(method)) | {"label": _TIMED[str(method)]}
+        style.curve(ax, group["n_outcomes"], group["estimate"], **look)
     ax.set(yscale="log", ylabel="time to find one fold (s)")
-    style.log_ticks(ax, numbers["n_outcomes"], "outcomes C")
+    style.log_ticks(ax, numbers["n_outcomes"], "number of outcomes")
     picture.legend(loc="outside right center")
     return picture
 
 
 def like_for_like_table(frame: pd.DataFrame) -> Text:
-    """The time for one loss, with every method in torch."""
+    """Return each method's time for one loss matrix in PyTorch, alone and in a batch."""
     rows = frame.query("part == 'like_for_like' and metric == 'timings.seconds'")
     if rows.empty:
         return Text(f"It is timed only below {ACCURATE_BELOW} outcomes, and this run has none.")
@@ -146,18 +183,19 @@ def like_for_like_table(frame: pd.DataFrame) -> Text:
     wide = numbers.pivot(index="method", columns="batch", values="estimate")
     wide = wide.loc[numbers["method"].unique()].map(lambda time: time.mean)
     wide = wide.rename(columns=lambda n: "One at a time" if n == 1 else f"In a batch of {n:,.0f}")
-    wide = wide.reset_index(names=f"Time for one loss of {setting(rows, 'n_outcomes')} outcomes")
-    return table(wide, rows, {wide.columns[0]: style.name}, duration)
+    wide = wide.reset_index(names=f"Time per matrix of {setting(rows, 'n_outcomes')} outcomes")
+    return table(wide, rows, {wide.columns[0]: _TIMED.__getitem__}, duration)
 
 
 def equivariant_table(frame: pd.DataFrame) -> Text:
+    """Return the percentage of matrices for which each method names the cheapest fold, by size."""
     rows = frame.query("part == 'equivariant'")
     columns = {
-        "network": "Our network",
+        "network": "Refold's network",
         "untrained": "Untrained",
-        "first_order": "First-order rule",
-        "monte_carlo_1000": "Monte Carlo, N\u00a0=\u00a01,000",
-        "second_label": "A second label",
+        "first_order": "First-order approximation",
+        "monte_carlo_1000": "1,000 samples",
+        "second_label": "Sampling again",
     }
     found = estimates(rows, ["n_actions", "n_outcomes", "method"])
     wide = found.pivot(index=["n_actions", "n_outcomes"], columns="method", values="estimate")

@@ -38,8 +38,8 @@ class TrainingConfig(Config):
 
 
 def train(config: TrainingConfig, device: str) -> dict[str, list]:
-    """The weights, as nested lists. One thread is the fastest for a network this small."""
-    torch.set_num_threads(1)
+    """Train the network, and return its weights by name as nested lists."""
+    torch.set_num_threads(1)  # the fastest for a network this small
     examples = [_examples(config, n_actions, device) for n_actions in config.action_counts]
     generator = torch.Generator().manual_seed(config.seed)
     weights = _initial_weights(config.width, generator, device)

@@ -17,7 +17,7 @@ class Parameters(Config):
 
 
 def parts(profile: Profile, chosen: Parameters) -> Plan:
-    """These take a second, so every profile runs them in full."""
+    """Return the checks of the propositions. They take a second, so no profile shrinks them."""
     return {"propositions": over_seeds(EXPERIMENT, [PropositionsConfig()], chosen.seeds)}
 
 

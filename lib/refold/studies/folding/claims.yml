@@ -4,16 +4,25 @@ claims:
   - id: folding.entropy_rises
     whose: authors
     where: Proposition 1
-    statement: Folding never lowers H-entropy
-    test: The smallest gap over random losses, fold sequences and distributions
+    statement: Merging outcomes never lowers the expected loss of the best action
+    test: The smallest change in that loss, over random loss matrices, merges and forecasts
     side: above
     threshold: -1.0e-12
   - id: folding.minimum_at_vertex
     whose: authors
     where: Proposition 3
-    statement: H-entropy is lowest at a vertex
-    test: The smallest excess of H-entropy at a random distribution over the lowest vertex
+    statement: The expected loss of the best action is lowest when one outcome is certain
+    test: The smallest value of that loss under a random forecast, minus its lowest value under a certain one
     side: above
     threshold: -1.0e-12
+findings:
+  - text: >-
+      The ORIGAMI paper proves that merging outcomes never lowers the expected loss of the best action, and that this
+      loss is lowest when one outcome is certain. We checked both on random loss matrices and forecasts, and found
+      no exception beyond rounding error. So a merge can at best cost nothing, and what matters is which merges
+      are chosen.
+    rests_on:
+      folding.entropy_rises: {generated: holds}
+      folding.minimum_at_vertex: {generated: holds}
 sections:
   propositions-1-and-3: [folding.*]

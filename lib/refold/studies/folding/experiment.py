@@ -19,7 +19,7 @@ class PropositionsConfig(Config):
 
 
 def run(config: PropositionsConfig, seed: int, context: Context) -> Metrics:
-    """Proposition 1 along a random sequence of folds, and proposition 3."""
+    """Return the spread of the two quantities that propositions 1 and 3 say are never negative."""
     rng = np.random.default_rng(seed)
     gaps, excesses = [], []
     for _ in range(config.matrices):

@@ -39,12 +39,31 @@ def scale(frame: pd.DataFrame) -> str:
     return "The checks use generated losses and need no data."
 
 
+def example_figure(tree: FoldTree) -> style.Picture:
+    """Draw the loss matrix of a tree with named actions and outcomes, in one panel for each set."""
+    loss, sets = pd.DataFrame(tree.loss, tree.actions, tree.outcomes), tree.sets()
+    numbers, widths = loss.reset_index(names="action"), [len(members) for members in sets]
+    picture, axes = style.figure(1, len(sets), 2.5, numbers, sharey=True, width_ratios=widths)
+    for number, (ax, members) in enumerate(zip(axes, sets, strict=True), start=1):
+        ax.imshow(loss[members], cmap="Oranges", vmin=0, vmax=1.6 * tree.loss.max(), aspect="auto")
+        for (row, column), value in np.ndenumerate(loss[members]):
+            weight = "bold" if value == loss[members[column]].min() else "normal"
+            ax.text(column, row, f"{value:g}", ha="center", va="center", weight=weight)
+        ax.set_xticks(range(len(members)), members)
+        ax.set_title(f"set {number}")
+    axes[0].set_yticks(range(len(loss)), loss.index)
+    axes[0].set_ylabel("action")
+    picture.supxlabel("outcome", fontsize=9)
+    return picture
+
+
 def simplex_explorer(loss: ArrayLike) -> Text:
+    """Return the interactive triangles, which start from a loss with three outcomes."""
     return Text(widget("simplex", {"loss": as_loss(loss).tolist()}))
 
 
 def simplex_figure(loss: ArrayLike, steps: int = 150) -> style.Picture:
-    """The decision regions of a three-outcome loss, and the gap that each fold opens."""
+    """Draw Figure 2.1 for a loss with three outcomes: each fold's gap and decision boundaries."""
     loss = as_loss(loss)
     if loss.shape[1] != 3:
         raise UserError(f"the simplex figure needs a loss with 3 outcomes, not {loss.shape[1]}")
@@ -65,21 +84,22 @@ def simplex_figure(loss: ArrayLike, steps: int = 150) -> style.Picture:
             ax.plot(*(ends @ _CORNERS).T, color="white", lw=2)
         for ends in decision_boundaries(set_loss[:, labels]):
             ax.plot(*(ends @ _CORNERS).T, color=style.RED, lw=2, ls="--")
-        for z, place in enumerate([(-0.03, -0.08), (1.03, -0.08), (0.5, 0.91)], start=1):
-            ax.text(*place, f"$z_{z}$", ha="center")
+        for z, place in enumerate([(0.08, -0.09), (0.92, -0.09), (0.5, 0.9)], start=1):
+            ax.text(*place, f"outcome {z}", ha="center", size=8)
         ax.set(aspect="equal", xlim=(-0.1, 1.1), ylim=(-0.12, 1.0))
-        ax.set_title(f"fold $z_{i}$ with $z_{j}$\nmean gap {means[k]:.2f}")
+        ax.set_title(f"fold outcomes {i} and {j}\nmean gap {means[k]:.2f}")
         ax.set_axis_off()
         merged = labels[i - 1]
-        _draw_folded_problem(axes[3 + k], set_loss[:, [merged, 1 - merged]], f"$p_{i} + p_{j}$")
+        label = f"probability of outcome {i} or {j}"
+        _draw_folded_problem(axes[3 + k], set_loss[:, [merged, 1 - merged]], label)
     picture.colorbar(shading, ax=axes[:3], label="gap in H-entropy", shrink=0.8, format="%.2f")
-    axes[3].set_ylabel("expected set loss")
+    axes[3].set_ylabel("expected loss\nafter the fold")
     picture.legend(*axes[3].get_legend_handles_labels(), loc="outside lower center", ncols=5)
     return picture
 
 
 def decision_boundaries(loss: Floats) -> Iterator[Floats]:
-    """The two ends, (2, 3), of each line on which the best action changes."""
+    """Yield each line on which the best action changes, as the forecasts at its two ends."""
     actions, corners = np.unique(loss, axis=0), np.eye(3)  # equal actions share one region
     rounding = 1e-12 * np.abs(loss).max()
     for first, second in combinations(actions, 2):
@@ -104,6 +124,7 @@ def decision_boundaries(loss: Floats) -> Iterator[Floats]:
 
 
 def _draw_folded_problem(ax: Any, set_loss: Floats, label: str) -> None:
+    """Plot each action's expected loss against the probability of the first of two sets."""
     q = np.linspace(0, 1, 101)
     expected = set_loss @ np.array([q, 1 - q])
     ax.plot(q, expected.min(axis=0), color=style.GREY, lw=5, alpha=0.4, label="H-entropy")
@@ -115,7 +136,7 @@ def _draw_folded_problem(ax: Any, set_loss: Floats, label: str) -> None:
 
 
 def levels_figure(tree: FoldTree) -> style.Picture:
-    """One row of sets for each simplex along the run, joined by the folds."""
+    """Draw Figure 3.1: a row of sets after each fold, with the outcomes numbered from 1."""
     n_outcomes = tree.loss.shape[1]
     picture, (ax,) = style.figure(1, 1, 0.6 + 0.8 * len(tree.folds))
     below = None
@@ -130,7 +151,7 @@ def levels_figure(tree: FoldTree) -> style.Picture:
             ax.text(centre, level, f"{{{text}}}", ha="center", va="center", bbox=box)
         if below is not None:
             ax.plot([below, centres[labels]], [level - 1, level], color=style.GREY, lw=1)
-        ax.text(-0.8, level, rf"$\Delta^{{{n_sets}}}$", va="center", fontsize=12)
+        ax.text(-0.8, level, f"{n_sets} sets", va="center")
         below = centres[labels]
     ax.set(xlim=(-1, n_outcomes - 0.5), ylim=(-0.3, len(tree.folds) + 0.3))
     ax.set_axis_off()
@@ -138,16 +159,21 @@ def levels_figure(tree: FoldTree) -> style.Picture:
 
 
 def dendrogram_figure(trees: list[FoldTree]) -> style.Picture:
+    """Draw the trees side by side, each under the name of its objective."""
     picture, axes = style.figure(1, len(trees), 2.6)
     for ax, tree in zip(axes, trees, strict=True):
         colour = style.colour(tree.objective)
         tree.plot(ax, above_threshold_color=colour, leaf_font_size=9)
-        ax.set(title=style.name(tree.objective), xlabel="outcome")
+        ax.set(title=f"{style.name(tree.objective)} objective", xlabel="outcome")
     return picture
 
 
 def propositions_table(frame: pd.DataFrame) -> Text:
-    checks = {"1: gap after a fold": "gap", "3: H-entropy above the lowest vertex": "excess"}
+    """Return the smallest and the median value of the quantity behind each proposition."""
+    checks = {
+        "1: H-entropy after folding minus H-entropy before": "gap",
+        "3: H-entropy of a forecast minus that of the lowest corner": "excess",
+    }
     values = frame.groupby("metric")["value"]
     medians = frame.query("position == 25").groupby("metric")["value"].mean()  # of 51 quantiles
     numbers = pd.DataFrame(

@@ -1,4 +1,4 @@
-"""How good a partition each objective finds, and proposition 2."""
+"""The quality of the sets that each objective finds, and checks of the paper's proposition 2."""
 
 from dataclasses import dataclass, replace
 from itertools import product
@@ -19,7 +19,7 @@ _EXHAUSTIVE = QualityConfig(3, 0.3, "uniform", 6, (3,), test_samples=2_000, exha
 
 @dataclass(frozen=True)
 class Parameters(Config):
-    """None leaves a value to the profile. All but `seeds` are those of the main comparison."""
+    """None leaves a value to the profile. All but `seeds` change only the main comparison."""
 
     seeds: PositiveInt | None = None
     n_outcomes: PositiveInt | None = None

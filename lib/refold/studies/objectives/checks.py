@@ -22,7 +22,7 @@ class VarianceConfig(Config):
 
 
 def run_variance(config: VarianceConfig, seed: int, context: Context) -> Metrics:
-    """The variance of the integral estimate between runs, averaged over pairs, for each N."""
+    """Return the variance of a fold's sampled integral cost, for each number of samples."""
     rng = np.random.default_rng([seed, config.n_outcomes])
     loss = rng.random((config.n_actions, config.n_outcomes))
     upper = np.triu_indices(config.n_outcomes, 1)
@@ -46,7 +46,7 @@ class MissesConfig(Config):
 
 
 def run_misses(config: MissesConfig, seed: int, context: Context) -> Metrics:
-    """How often the concave-convex procedure ends below the exact value, and picks a worse fold."""
+    """Return how often the paper's local search underestimates a cost, and picks a worse fold."""
     rng = np.random.default_rng([seed, config.n_actions, config.n_outcomes])
     upper = np.triu_indices(config.n_outcomes, 1)
     short, worse = [], []

@@ -4,34 +4,69 @@ claims:
   - id: folding.variance_inverse_in_samples
     whose: authors
     where: Proposition 2
-    statement: The integral estimate's variance falls as 1/N
-    test: The distance from -1 of the slope of log variance against log N, at the worst C
+    statement: The variance of a merge's sampled cost is inversely proportional to the number of samples
+    test: How far the slope of log variance against log samples is from -1, for the problem size where it is farthest
     side: below
     threshold: 0.15
   - id: folding.cost_quadratic_in_outcomes
     whose: authors
     where: Proposition 2
-    statement: Pricing every pair takes time quadratic in the outcomes
-    test: The slope of log time against log C for fold_costs
+    statement: The time to sample the cost of every merge is at most quadratic in the number of outcomes
+    test: The slope of log time against log outcomes, for Refold's code
     side: below
     threshold: 2.25
   - id: folding.cost_linear_in_actions
     whose: authors
     where: Proposition 2
-    statement: Pricing every pair takes time linear in the actions
-    test: The slope of log time against log A for fold_costs
+    statement: The time to sample the cost of every merge is at most linear in the number of actions
+    test: The slope of log time against log actions, for Refold's code
     side: below
     threshold: 1.25
+  - id: folding.vertex_beats_random
+    whose: refold
+    statement: The paper's default objective, vertex, leads to better decisions than grouping outcomes at random
+    test: Its regret on held-out forecasts, as a percentage of that of random sets
+    side: below
+    unit: "%"
+    threshold: 1
+    negligible: 0.1
+    post_hoc: true
+  - id: folding.integral_beats_random
+    whose: refold
+    statement: The paper's integral objective leads to better decisions than grouping outcomes at random
+    test: Its regret on held-out forecasts, as a percentage of that of random sets
+    side: below
+    unit: "%"
+    threshold: 1
+    negligible: 0.1
+    post_hoc: true
   - id: folding.regret_beats_clustering
     whose: refold
-    statement: The regret objective loses at most 0.8 of what clustering does
+    statement: Refold's regret objective has at least a fifth less regret than two clustering baselines
     test: >-
-      Its regret on fresh samples over the better of centred Ward and grouping by best action,
-      as a geometric mean over all cases
+      Its regret on held-out forecasts, as a percentage of that of centred Ward clustering or of grouping by
+      best action, whichever is better in each case
     side: below
-    unit: ratio
+    unit: "%"
     threshold: 0.8
     no_effect: 1
+findings:
+  - text: >-
+      The ORIGAMI paper offers three formulas for choosing which outcomes to merge, and uses the quickest, named vertex,
+      without comparing the decisions that they lead to. We measure regret, the extra loss from deciding with only the
+      probabilities of the merged groups. On generated problems, vertex has {mean folding.vertex_beats_random/generated}% of
+      the regret of random groups, and the paper's integral formula has {mean folding.integral_beats_random/generated}%.
+      So on these problems the paper's default is no better than chance. We added both tests after seeing the results.
+    rests_on:
+      folding.vertex_beats_random: {generated: fails}
+      folding.integral_beats_random: {generated: holds}
+  - text: >-
+      Refold adds a method that is not in the paper: it searches directly for the groups of outcomes that harm decisions
+      least on sample forecasts. On generated problems, the extra loss from deciding with only its groups' probabilities is
+      {mean folding.regret_beats_clustering/generated}% of that for the better of two clustering baselines, which see no
+      forecasts. It is Refold's default, and is named regret after that extra loss.
+    rests_on:
+      folding.regret_beats_clustering: {generated: holds}
 sections:
-  regret-on-fresh-forecasts: [folding.regret_beats_clustering]
+  regret-of-each-method: [folding.*_beats_*]
   proposition-2: [folding.*]

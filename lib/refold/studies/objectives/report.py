@@ -20,14 +20,19 @@ from refold.reporting.verdicts import Measurement
 from refold.trials.own_code import own_name
 
 _CASE = ["seed", "n_actions", "n_outcomes", "concentration", "losses"]
-_AXES = {"outcomes": "outcomes C", "actions": "actions A"}
-_WHOSE = {"integral_loop": "paper", "integral_costs": "ours"}
+_AXES = {"outcomes": "number of outcomes", "actions": "number of actions"}
+_WHOSE = {"integral_loop": "paper's pseudocode", "integral_costs": "Refold"}
+_FORECASTS = {0.005: "sharp forecasts", 0.05: "moderate forecasts", 1.0: "vague forecasts"}
 
 
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
     found, present = {}, parts(frame)
     if "quality" in present:
-        found["regret_beats_clustering"] = _against_clustering(frame.query("part == 'quality'"))
+        quality = frame.query("part == 'quality'")
+        regrets = _regrets(quality)
+        for method in ("vertex", "integral"):
+            found[f"{method}_beats_random"] = _geometric(regrets[method] / regrets["random"])
+        found["regret_beats_clustering"] = _against_clustering(quality)
     if "variance" in present:
         by_size = frame.query("part == 'variance'").groupby("n_outcomes")
         distances = [np.abs(_slopes(rows, "samples") + 1) for _, rows in by_size]
@@ -62,18 +67,18 @@ def own_method(frame: pd.DataFrame) -> list[Difference]:
 
 
 def scale(frame: pd.DataFrame) -> str:
-    return "Every loss and forecast is generated."
+    return "Every loss matrix and forecast is generated at random."
 
 
 def _scores(rows: pd.DataFrame, metric: str) -> pd.DataFrame:
-    """A column for each method, and a row for each seed, case and number of sets."""
+    """Return the metric with a column for each method, and a row for each seed, case and size."""
     rows = rows[(rows["metric"] == metric) & (rows["method"] != "single_set")]
     wide = rows.pivot(index=[*_CASE, "n_sets"], columns="method", values="value")
     return wide[rows["method"].unique()]
 
 
 def _regrets(rows: pd.DataFrame) -> pd.DataFrame:
-    """As shares of a single set's regret, and at least 0.0001, so that their logarithms exist."""
+    """Return each regret as a share of a single set's, and at least 0.0001, to have a logarithm."""
     regrets = _scores(rows, "regret")
     single = rows.query("method == 'single_set'").set_index(_CASE)["value"].clip(lower=1e-12)
     shares = regrets.div(single[regrets.index.droplevel("n_sets")].to_numpy(), axis=0)
@@ -81,12 +86,12 @@ def _regrets(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _geometric(ratios: pd.Series) -> Interval:
-    """The geometric mean over the cases, with its interval over the seeds."""
+    """Return the geometric mean over the cases, with its interval over the seeds."""
     return interval(np.log(ratios).groupby("seed").mean()).exp()
 
 
 def _shares(rows: pd.DataFrame) -> dict[str, Interval]:
-    """Each method's regret, from the lowest."""
+    """Return each method's mean regret as a share of a single set's, with the best method first."""
     found = {str(method): _geometric(column) for method, column in _regrets(rows).items()}
     return dict(sorted(found.items(), key=lambda pair: pair[1].mean))
 
@@ -99,15 +104,17 @@ def _gaps(rows: pd.DataFrame) -> dict[str, Interval]:
 
 
 def _against_clustering(rows: pd.DataFrame) -> Interval:
+    """Return the regret objective's regret divided by the better of two baselines' in each case."""
     regrets = _regrets(rows)
     return _geometric(regrets["regret"] / regrets[["centred_ward", "best_action"]].min(axis=1))
 
 
 def quality_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw each method's regret, in one panel for each sharpness of the forecasts."""
     rows = frame.query("part == 'quality'")
     methods = list(_shares(rows))
     panels = {value: _shares(group) for value, group in rows.groupby("concentration")}
-    numbers = pd.DataFrame(panels).rename(columns="concentration {:g}".format).loc[methods]
+    numbers = pd.DataFrame(panels).rename(columns=_FORECASTS).loc[methods]
     picture, axes = style.figure(
         1, len(panels), 3.6, numbers.reset_index(names="method"), rows, sharey=True, sharex=True
     )
@@ -118,53 +125,58 @@ def quality_figure(frame: pd.DataFrame) -> style.Picture:
         ax.grid(axis="y", alpha=0.2)
     axes[0].set(xlim=(0, 1.1), ylim=(len(methods) - 0.5, -0.5))
     axes[0].set_yticks(range(len(methods)), map(style.name, methods))
-    picture.supxlabel("regret, as a share of a single set's (lower is better)", fontsize=9)
+    picture.supxlabel(
+        "regret, where 1 is that of ignoring the forecast (lower is better)", fontsize=9
+    )
     return picture
 
 
 def quality_table(frame: pd.DataFrame) -> Text:
+    """Return each method's regret and gap, averaged over all the cases."""
     rows = frame.query("part == 'quality'")
-    gaps, gap = _gaps(rows), "H-entropy gap, over the lowest found"
+    gaps, gap = _gaps(rows), "Gap (1 is the lowest of our methods)"
     numbers = pd.DataFrame(
-        {"Method": method, "Regret, as a share of a single set's": share, gap: gaps[method]}
+        {"Method": method, "Regret (1 is ignoring the forecast)": share, gap: gaps[method]}
         for method, share in _shares(rows).items()
     )
     return table(numbers, rows, {"Method": style.name, gap: decimals(2)})
 
 
 def clustering_table(frame: pd.DataFrame) -> Text:
+    """Return the comparison of the regret objective with clustering, for each kind of case."""
     rows = frame.query("part == 'quality'")
-    labels = {
-        "n_actions": "{} actions",
-        "concentration": "concentration {:g}",
-        "losses": "{} losses",
+    names = {
+        "n_actions": {n: f"{n} actions" for n in rows["n_actions"].unique()},
+        "concentration": _FORECASTS,
+        "losses": {"uniform": "uniform losses", "heavy_tailed": "log-normal losses"},
     }
     cases = {"all": rows} | {
-        label.format(value).replace("_", "-"): group
-        for column, label in labels.items()
+        names[column].get(value, f"{column} {value}"): group
+        for column in names
         for value, group in rows.groupby(column, sort=False)
     }
+    ratio = "Regret of the regret objective ÷ that of the better baseline"
     numbers = pd.DataFrame(
-        {"Cases": name, "Regret objective over the better clustering": _against_clustering(group)}
-        for name, group in cases.items()
+        {"Cases": name, ratio: _against_clustering(group)} for name, group in cases.items()
     )
     return table(numbers, rows, default=decimals(2))
 
 
 def exhaustive_table(frame: pd.DataFrame) -> Text:
+    """Return each method's regret and gap, divided by the lowest that any partition has."""
     rows = frame.query("part == 'exhaustive'")
     columns = {}
     for metric in ("regret", "gap"):
         for size, means in _scores(rows, metric).groupby("n_outcomes").mean().iterrows():
             best = means["optimum"] if means["optimum"] > 0 else np.nan
-            columns[f"{metric.capitalize()}, C\u00a0=\u00a0{size}"] = means / best
+            columns[f"{metric.capitalize()}, {size}\u00a0outcomes"] = means / best
     methods = [method for method in _shares(rows) if method != "optimum"]
     numbers = pd.DataFrame(columns).loc[methods].reset_index(names="Method")
     return table(numbers, rows, {"Method": style.name}, decimals(2))
 
 
 def opposite_actions_figure(loss: np.ndarray, trees: dict[str, FoldTree]) -> style.Picture:
-    """Outcomes by their loss under two actions, coloured by set."""
+    """Draw each outcome at its losses under two actions, coloured by its set in each tree."""
     partitions = {name: tree.labels() for name, tree in trees.items()}
     numbers = pd.DataFrame({"loss of action 1": loss[0], "loss of action 2": loss[1]} | partitions)
     picture, axes = style.figure(1, len(partitions), 2.9, numbers, sharey=True)
@@ -177,7 +189,7 @@ def opposite_actions_figure(loss: np.ndarray, trees: dict[str, FoldTree]) -> sty
 
 
 def _slopes(rows: pd.DataFrame, against: str) -> np.ndarray:
-    """Each seed's slope of log value against the log of a column."""
+    """Return each seed's slope of the log of the value against the log of the column `against`."""
     wide = rows.pivot(index=against, columns="seed", values="value")
     return log_slopes(wide.index.to_numpy(float), wide)
 
@@ -191,8 +203,9 @@ def _time_exponent(frame: pd.DataFrame, axis: str, method: str = "integral_costs
 
 
 def misses_table(frame: pd.DataFrame) -> Text:
+    """Return how often the paper's local search goes wrong, for each size of loss matrix."""
     rows = frame.query("part == 'misses'")
-    shares = {"pairs_short": "Pairs priced too low (%)", "folds_worse": "Worse fold chosen (%)"}
+    shares = {"pairs_short": "Costs underestimated (%)", "folds_worse": "Worse fold chosen (%)"}
     numbers = pd.DataFrame(
         {
             "Actions × outcomes": f"{n_actions} × {n_outcomes}",
@@ -205,24 +218,27 @@ def misses_table(frame: pd.DataFrame) -> Text:
 
 
 def proposition_2_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw the variance against the samples, and the time against the outcomes and the actions."""
     rows = pd.concat([frame.query("part == 'variance'"), *(_times(frame, axis) for axis in _AXES)])
     by = ["part", "method", "metric", "n_actions", "n_outcomes", "samples"]
     numbers = estimates(rows, by, geometric_interval)
-    picture, (variance, *time_panels) = style.figure(1, 3, 3.0, numbers, rows)
+    picture, (variance, *time_panels) = style.figure(1, 3, 3.4, numbers, rows)
     variances = numbers.query("part == 'variance'")
     for (size, group), marker in zip(variances.groupby("n_outcomes"), "os^", strict=False):
-        look = {"label": f"C = {size}", "color": style.ORANGE, "marker": marker}
+        look = {"label": f"{size} outcomes", "color": style.ORANGE, "marker": marker}
         style.curve(variance, group["samples"], group["estimate"], **look)
     counts, height = variances["samples"].unique(), 3 * variances["estimate"].iloc[0].mean
-    variance.plot(counts, height * counts[0] / counts, ":k", label="1/N")
-    variance.set(xscale="log", yscale="log", xlabel="samples N", ylabel="variance of a pair's cost")
+    variance.plot(counts, height * counts[0] / counts, ":k", label="slope −1")
+    variance.set(
+        xscale="log", yscale="log", xlabel="number of samples", ylabel="variance of a fold's cost"
+    )
     for ax, (axis, name) in zip(time_panels, _AXES.items(), strict=True):
         for method, group in _times(numbers, axis).groupby("method"):
             label = f"{_WHOSE[method]}: slope {_time_exponent(frame, axis, method).mean:.2f}"
             look = style.line(method) | {"label": label}
             style.curve(ax, group[f"n_{axis}"], group["estimate"], **look)
-        ax.set(xscale="log", yscale="log", xlabel=name, ylabel="time to price all pairs (s)")
+        ax.set(xscale="log", yscale="log", xlabel=name, ylabel="time for all folds' costs (s)")
     style.log_ticks(time_panels[1], _times(numbers, "actions")["n_actions"], _AXES["actions"])
     for ax in (variance, *time_panels):
-        ax.legend(fontsize=8, loc="lower left", bbox_to_anchor=(0, 1), ncols=1 + (ax is variance))
+        ax.legend(fontsize=8, loc="lower left", bbox_to_anchor=(-0.2, 1))
     return picture

@@ -196,6 +196,7 @@ page.folded("Accuracy at each size", report.equivariant_table(results))
 # %% [markdown]
 # ## How this differs from the paper
 #
+# - We compare our curves with what the paper's text says of Figure 5.2, and read no number off its plots.
 # - The paper states no optimiser, batch size, activation or number of seeds for its network. We use Adam with a learning rate of 0.002
 #   and a cosine decay, batches of 250, ReLU and standardised inputs. We tuned none of them.
 # - When we divide each error by the cost of its own fold, we add a twentieth of the mean cost to the divisor, since a cost can be zero.

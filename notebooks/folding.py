@@ -202,6 +202,7 @@ page.verdict_table()
 # %% [markdown]
 # ## How this differs from the paper
 #
+# - Figures 2.1 and 3.1 are rebuilt from the paper's text and captions, so their layout is ours.
 # - The paper's pseudocode for the vertex objective drops the absolute value of its equation 6. We follow the equation.
 # - The paper defines its loss matrix with a row for each outcome, but uses it with a row for each action. We keep a row
 #   for each action.

@@ -9,11 +9,15 @@
 # %% [markdown]
 # # Wildfire management
 #
-# Each week one must choose a land crew, aircraft or indirect containment for next week's largest
-# fire, which may break out in any cell of a 40 × 40 grid over central California. The paper
-# {cite:p}`poli2023` finds that a model which predicts one of 5 or 10 folded sets of cells leads to
-# better choices than one which predicts the cell, or the action. We could find no copy of its data
-# or its loss, so this chapter tests the claim on other fire records and a loss of our own.
+# The task is to choose how to fight the next large wildfire before knowing where it will be. A region is divided into a grid
+# of 40 × 40 cells. A network sees this week's fires, the season and the terrain, and forecasts the cell of next week's largest
+# fire. We must then choose one of three {term}`actions <action>`: a land crew, aircraft, or indirect containment. The *loss*
+# is what that action costs in the cell that burns. For example, a land crew does badly on a steep slope.
+#
+# There are 1,600 cells and only a few hundred training examples. The ORIGAMI paper {cite:p}`poli2023` therefore merges the
+# cells into 5 or 10 {term}`sets <set>`, and trains the network to predict the set. It reports that this leads to better actions than
+# predicting the cell, or predicting the action directly. We could find no copy of its data or its loss, so we test the claim on
+# other fire data and a loss of our own. Our main data set steps by the day, which gives more examples than the week.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -39,25 +43,31 @@ from refold.studies.wildfire.report import figures, maps, tables
 
 page = Page.open(STUDY, globals())
 results = page.frame
-page.opening()
 
 # %% tags=["remove-input"]
 page.figure(
-    figures.gains_figure(results),
-    "ORIGAMI against each rival, with 95% intervals. The paper's claim is that the first four rows lie right of zero. The last two rivals need no training, and are our controls.",
-    alt="Intervals of the loss that ORIGAMI saves over six rivals",
+    maps.example_figure(),
+    "One real example, from the Rim Fire in the Sierra Nevada. The network sees one day's fires "
+    "(left, over grey terrain) and must forecast the cell of the next day's largest fire "
+    "(ringed). In that cell aircraft have the lowest loss.",
+    alt="Two maps of fires on consecutive days, and the loss of each action",
 )
 
 # %% [markdown]
-# "ORIGAMI (5)" predicts one of five sets of cells, "location predict" predicts the cell, and the "direct
-# policy" predicts the action. The "best constant action" loses least over the training weeks, and
-# "last week's cell" acts as if the largest fire stayed put.
+# ## Findings
+#
+# Throughout this page, square brackets after a number give its 95% confidence interval. To *save* loss is to have a lower mean
+# loss on the test set than some baseline.
+
+# %% tags=["remove-input"]
+page.opening()
 
 # %% [markdown]
 # ## The method, in three steps
 #
-# A loss has a row for each action and a column for each cell. Here is a toy one with six cells. First,
-# `fold` merges cells into sets. The paper's vertex objective merges those whose lowest losses are closest.
+# The loss is a matrix with a row for each action and a column for each cell. Here is a toy one with six cells. First, ORIGAMI
+# {term}`folds <fold>` the cells, which means that it merges them pair by pair until a few sets are left. Its *vertex*
+# {term}`objective`, which we use on this page, merges the pair whose lowest losses are closest.
 
 # %%
 import numpy as np
@@ -76,8 +86,8 @@ sets = refold.fold(toy_loss, "vertex", n_sets=3).labels()
 print(sets)
 
 # %% [markdown]
-# Second, each set takes the action that is best for most of its cells. The objective never looked at
-# *which* action is best, so a set can overrule one of its cells.
+# Second, the cells of each set *vote*: the set takes the action that is best for most of them. The objective never looked at
+# which action is best, so a vote can overrule a cell, as it does the third cell here.
 
 # %%
 best = toy_loss.argmin(axis=0)
@@ -87,8 +97,7 @@ print("each cell's best action:", *actions[best])
 print("the action of its set:  ", *actions[set_actions[sets]])
 
 # %% [markdown]
-# Third, a network forecasts which set will hold the fire, and we take the action of the likeliest.
-# This is the only step that is learnt. If all the sets share one action, it changes nothing.
+# Third, a network forecasts which set will hold the fire, and we take the action of the likeliest set. Only this step is learnt.
 
 # %%
 forecast = np.array([0.2, 0.7, 0.1])
@@ -97,205 +106,366 @@ print(actions[set_actions[forecast.argmax()]])
 # %% [markdown]
 # ### Figure 4.1
 #
-# **The paper gives location predict two rules for acting.** Figure 4.1 and appendix B.1 take the best
-# action for the *likeliest* cell, and section 5.1 takes the action of least *expected loss* over all
-# cells. We score each network under both. All pipelines share their network, inputs, batches and
-# B.1's optimiser. Nothing is tuned, and the last epoch is the one scored.
+# This figure is a diagram of the paper's three pipelines, so it has no result to reproduce.
+#
+# - **ORIGAMI (5)** and **ORIGAMI (10)** predict one of 5 or 10 sets.
+# - The **direct policy** is a baseline that predicts the action.
+# - **Location predict** is a baseline that predicts the cell. The paper gives it two rules for acting. Its appendix B.1 takes the best
+#   action for the *likeliest cell*, and its section 5.1 takes the action of least *expected loss* over all cells. We report both.
+#
+# All three share their architecture, inputs, batches and optimiser. We tune no hyperparameter, and score the last epoch.
 
 # %% tags=["remove-input"]
 page.figure(
     figures.pipelines_figure(),
-    "The paper's Figure 4.1, redrawn: three ways from this week's data to an action.",
+    "The paper's Figure 4.1, redrawn: three ways to get from the data to an action.",
     alt="Three flow charts: location predict, direct policy and ORIGAMI",
 )
 
 # %% [markdown]
 # ## The data and the loss
 #
-# An input is one week's fires, the season and the terrain. Its target is the cell of next week's
-# largest fire. The splits go by time, and no input holds anything from the week predicted or later.
+# Each data set is split by time into training, validation and test years. All come with Refold.
 #
-# - **Turkey's twelve boxes** are separate squares of the paper's size, with satellite detections from
-#   2003 to 2020. They give the narrowest intervals, so the headline claims are judged on them.
-# - **MODIS detections** and **Forest Service ignitions** cover parts of the paper's own square.
-# - **Two-year studies** are those records, cut to the paper's length.
+# | Data set | What it holds |
+# |---|---|
+# | Sierra Nevada, daily | Fires that NASA's MODIS satellite instruments detected from 2003 to 2018, in the mountain part of the paper's own region of California |
+# | Sierra Nevada, weekly | The same fires by week, as in the paper |
+# | Turkey, weekly | MODIS fires from 2003 to 2020, in twelve separate regions of the paper's size. We average over the regions |
+# | California ignitions, weekly | The fires in the US Forest Service's database from 2011 to 2015, in the paper's region |
+# | two-year studies | The weekly data sets, cut into pieces as long as the paper's, which covers two years |
 #
-# Appendix B.1 says what hinders each action, but gives no formula. We turn each factor into a
-# percentile among the cells that burned in training, and take a weighted mean. The weights were
-# committed before any result was seen. Turkey has no map of roads, so that factor is dropped there.
-# Without weather, **two factors are proxies**: wind is a cell's height above its surroundings, and heat
-# is low elevation. As in the paper, this loss illustrates a method, and is no guide to fighting fires.
+# The paper says what hinders each action, but gives no formula. We turn each such factor, such as slope or the density of the
+# vegetation, into a percentile among the cells that burned in training. An action's loss is a weighted mean of those percentiles, from
+# 0 to 1. We fixed the weights before seeing any result. This loss illustrates a method, and is no guide to fighting fires.
 
 # %% tags=["remove-input"]
 page.folded(
-    "The weights of the loss, and the size of each record",
+    "The weights of the loss, and the size of each data set",
     paragraphs(tables.weights_table(), tables.records_table(results)),
 )
 
 # %% [markdown]
-# ### Figure 5.1
-#
-# Our records miss the sea and whatever lies beyond a border. So only the cells that burned in training
-# count as *observed*: they alone are folded, and vote on a set's action.
+# ## Table 5.1
 
 # %% tags=["remove-input"]
-page.figure(
-    maps.figure_5_1(results),
-    "Top: the paper's Figure 5.1, rebuilt. Bottom: where the largest fires were, the lowest loss, which is all that the vertex objective sees, and the best action, which it does not see. Blank cells are unobserved.",
-    alt="Six maps of the grid",
+page.answer(
+    "**The paper's order did not appear.** In the paper both versions of ORIGAMI have the lowest "
+    "loss. On our daily data they have the highest, and on none of our data sets is either of "
+    "them the best trained method."
 )
 
 # %% [markdown]
-# ### Explore the sets
+# The paper's loss has another scale, so compare the order of the rows and not their values. We add four rows that need no network:
 #
-# Choose an objective and a number of sets. The closer the middle map is to the right one, the less the
-# sets hide. The regret objective is [Refold's own](objectives.ipynb), and is told how often each cell burned.
-
-# %% tags=["remove-input"]
-page.text(maps.fire_map(results))
-
-# %% [markdown]
-# ## Table 5.1
-#
-# The paper's loss has another scale, so compare the order of the rows and not their values. It has one
-# figure for location predict, shown here under both rules. The *simple forecast* needs no network: it
-# averages an action's loss at the training fires of the same season with its loss at the cells that burned
-# last week. The oracle knows where the fire will be. The opening picture gives the intervals: over boxes,
-# over the places of the two-year studies, and on a single record over seeds and test weeks.
+# - The **best constant action** is the one with the lowest mean loss in training, taken every time.
+# - **Persistence** acts as if the largest fire stayed in the cell where it was the day or week before.
+# - The **simple forecast** averages each action's loss at the training fires of the same season with its loss at the cells that have just burned.
+# - The **oracle** knows the fire's cell, so no method can do better.
 
 # %% tags=["remove-input"]
 page.text(tables.table_5_1(results))
 
 # %% [markdown]
-# The paper also shows that a set is easier to predict than a cell. That is so even with no network,
-# so we add the accuracy of always naming the one that was most frequent in training.
+# The next table gives the differences between those rows, on the two data sets where we give {term}`verdicts <verdict>`. A
+# positive number favours the first method. The intervals cover the random seeds and the test days in the Sierra Nevada, and the
+# twelve regions in Turkey.
+
+# %% tags=["remove-input"]
+page.text(tables.gains_table(results))
+
+# %% [markdown]
+# ### Can these data decide the claim?
+
+# %% tags=["remove-input"]
+page.answer(
+    "No. We let a comparison hold or fail only if the data set has *signal*: on the validation "
+    "set, some method other than the oracle must beat the best constant action by an interval "
+    "above zero. None of our real data sets passes, so every comparison above is inconclusive, "
+    "even where its interval excludes zero."
+)
+
+# %% tags=["remove-input"]
+page.answer(
+    "The daily data were our last attempt, and they miss narrowly. On the test days persistence "
+    "saves {interval wildfire.persistence_beats_constant/modis_daily}. It saves about as much on "
+    "the validation days, but those are fewer and the interval includes zero. One fire spans many "
+    "days, so we resample blocks of 32 days with a fire, a length that we fixed before training. "
+    "With blocks of 8, these data would have passed."
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "The best method on each validation set",
+    tables.signal_table(results),
+)
+
+# %% [markdown]
+# ## Why does ORIGAMI not win?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Under our loss, its sets throw away what the decision needs. To show this we replace the "
+    "network by a perfect predictor, which always names the set that holds the fire. It saves "
+    "{interval wildfire.known_sets_beat_constant/modis_daily} over the best constant action in "
+    "the Sierra Nevada, and {interval wildfire.known_sets_beat_constant/turkey} in Turkey. "
+    "Knowing the fire's cell saves far more. This test uses no forecast, so it needs no signal."
+)
+
+# %% [markdown]
+# The vertex objective looks only at each cell's lowest loss. Adding one constant to all three losses of a cell changes no
+# decision, but it does change that lowest loss. We use this to *shift* the loss so that a cell's lowest loss is 0, 0.1 or 0.2,
+# according to which action is best there. Cells with the same best action then fold together.
+#
+# We fold the loss with more and more of that shift added, and always choose and score actions on the original loss. Each set
+# acts either by the paper's vote, or by the least expected loss over its cells. For comparison we also fold with Refold's
+# [regret objective](objectives.ipynb), which seeks the sets that harm decisions least, and is told how often each cell burned in training.
+# A shift cannot change what that objective measures, though its randomised search may end at slightly different sets.
+# This whole experiment is {term}`post hoc`.
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.shift_figure(results),
+    "Top: what a perfect predictor of five sets saves, from our loss (0%) to the fully shifted "
+    "one (100%). Every point is the same decision problem. Bottom: what trained networks save "
+    "over the paper's baselines, with the original sets and with two kinds of better sets. Bands "
+    "and bars are 95% intervals.",
+    alt="The loss that sets save as the loss is shifted, with a perfect predictor and with trained networks",
+)
+
+# %% tags=["remove-input"]
+page.answer(
+    "The shift switches the value of ORIGAMI's sets on and off. With all of it, knowing the set "
+    "is worth nearly as much as knowing the cell. The regret objective's sets keep most of that "
+    "value with or without the shift. None of this tells us how the authors' own loss behaves."
+)
+
+# %% tags=["remove-input"]
+page.text(tables.known_sets_table(results))
+
+# %% tags=["remove-input"]
+page.answer(
+    "The paper says that it normalised its loss, but not how. We tried five usual normalisations, "
+    "and under each of them ORIGAMI's sets still lose most of what knowing the cell would save."
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "Loss saved by a perfect predictor of the set, under each normalisation",
+    tables.normalisations_table(results),
+)
+
+# %% [markdown]
+# ### Do better sets help a trained network?
+
+# %% tags=["remove-input"]
+page.answer(
+    "They remove ORIGAMI's deficit, but give it no clear lead. On the daily data the shift lowers "
+    "its loss by {interval wildfire.shift_helps_origami/modis_daily}. It then saves {interval "
+    "wildfire.shifted_beats_direct/modis_daily} over the direct policy. None of our small "
+    "networks clearly beats the best constant action here, and persistence does better than all "
+    "of them. So the paper's ranking would need both better sets and a better forecast than ours. "
+    "Without signal, these comparisons too are inconclusive."
+)
+
+# %% tags=["remove-input"]
+page.text(tables.trained_sets_table(results))
+
+# %% [markdown]
+# ### Is a set easier to predict than a cell?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Yes, as in the paper, but only because one set holds most of the fires. On the daily data "
+    "the network names the right cell on {interval wildfire.cell_prediction_fails/modis_daily} "
+    "percent of the days. It names the right set far more often, yet no more often than always "
+    "naming the set that was most frequent in training."
+)
 
 # %% tags=["remove-input"]
 page.text(tables.accuracy_table(results))
 
 # %% [markdown]
-# ### Could the order be chance?
-#
-# The paper reports one study of two years, with no interval. Here is how often a study of that size
-# gives each step of its order. If all five methods were equally good, the whole order would appear once in 60.
-# In the recorded studies it is about that rare, so luck alone would seldom give the paper's table.
+# ## Figure 5.1
 
 # %% tags=["remove-input"]
-page.text(tables.orders_table(results))
+page.answer(
+    "**This figure did not reproduce.** The paper's sets follow the slope and the height of the "
+    "vegetation, and ours are scattered speckle. In Turkey our five sets explain {interval "
+    "wildfire.sets_follow_landscape/turkey} percent of the variance of those two features. The "
+    "paper gives no number, so after seeing our map we took a quarter as the least that would "
+    "count as following them."
+)
 
 # %% [markdown]
-# ## Where is the claim true?
-#
-# Our **simulator** can switch the paper's result on and off. Its next fire flares near this week's, or
-# starts where a drifting dryness field meets dense vegetation. So we know each policy's *regret*: its
-# expected loss above that of the best possible action. Each seed has a world of its own.
-#
-# We give it a loss made for the vertex objective: five bands, each with one best action and a lowest
-# loss of its own. Then we turn two dials. *Misalignment* is the share of the map in which the lowest
-# loss says nothing of the best action. *Predictability* is how strongly a fire follows the week before.
-# Real records have no dials, so the map's axes are two things that any record can measure. Both are
-# shares of what the oracle saves over the best constant action.
+# Our data miss the sea and the land beyond a border. So we call a cell *observed* if it burned in training, and only those cells are folded and vote.
 
 # %% tags=["remove-input"]
 page.figure(
-    figures.claim_map(results),
-    "ORIGAMI (5) against location predict under each of its rules. Circles are simulated, and squares are real records under our loss. Each is coloured by the 95% interval of what ORIGAMI saves.",
-    alt="Two maps of set-ups, by how the loss suits the sets and how predictable the fires are",
+    maps.figure_5_1(results),
+    "Top: the paper's Figure 5.1, rebuilt, with one colour for each set. Bottom: where the "
+    "largest fires were; each cell's lowest loss, which the vertex objective sees; and its best "
+    "action, which the objective does not see. Blank cells are unobserved.",
+    alt="Six maps of the grid",
 )
-
-# %% [markdown]
-# In the recorded runs, three things together are enough to give the paper's lead over location predict:
-# a loss whose lowest values reveal the best action, fires that can be forecast, and a rival that acts on
-# its likeliest cell. Take any one away, and the lead is gone. Even there, ORIGAMI does not beat the direct
-# policy, and it loses to last week's cell. Our real records lie far to the right: their sets hide most of
-# what a perfect forecast would save, and past 100% they are worse than one constant action. None of this
-# says how the authors' loss behaves.
 
 # %% tags=["remove-input"]
-page.folded(
-    "Every policy's regret in the simulator, under both rules",
-    tables.sweep_table(results),
-)
+page.text(tables.landscape_table(results))
 
 # %% [markdown]
-# ## What each policy does
+# ### Explore the sets
 #
-# Step through the test weeks to see the set that was predicted, the action, and the fire. A trained
-# policy is shown with its first seed.
+# Choose an objective and a number of sets. The closer the middle map is to the right one, the less the sets throw away.
+# *Integral* is another of the paper's objectives, and *centred k-means* clusters the cells by their losses minus each cell's mean.
+
+# %% tags=["remove-input"]
+page.text(maps.fire_map(results))
+
+# %% [markdown]
+# ### What each policy does
+#
+# Step through the test weeks to see the predicted set, the action taken and the fire. A trained policy is shown with its first seed.
 
 # %% tags=["remove-input"]
 page.text(maps.fire_weeks(results))
 
 # %% [markdown]
-# A set's action is settled before any network is trained, so it matters which cells vote. If the
-# unobserved ones do, nearly all of the MODIS map gets one action, and training changes nothing.
+# ## Does ORIGAMI win on simulated fires?
 
 # %% tags=["remove-input"]
-page.folded(
-    "ORIGAMI's actions, by the cells that vote", tables.voters_table(results)
+page.answer(
+    "Only once in 18 comparisons, and we added the comparison that it wins after seeing the "
+    "results. With predictable fires and a loss built for its sets, it saves {interval "
+    "wildfire.control_beats_likeliest_cell/aligned} over location predict acting on its likeliest "
+    "cell. Even there it does worse than persistence. The direct policy is ahead in all six "
+    "settings, though not clearly in each. On average ORIGAMI's saving over it is {interval "
+    "wildfire.sweep_beats_direct/simulated}."
 )
 
 # %% [markdown]
-# ## Does abstraction need less data?
+# In our simulator, a fire either flares near last week's or starts where dry land meets dense vegetation. We know each cell's true
+# probability, so we can score a policy by its {term}`regret`: its expected loss minus that of the best possible action.
 #
-# The paper's abstract says that sets need less data than cells. This test of that idea is ours, in the
-# simulator and under the same loss as the real records.
+# The six settings vary two things. The fires are *predictable* from the week before, or they are not. And the loss is built so that a
+# cell's lowest loss reveals its best action, except in a *misaligned* share of the map. Each seed simulates a landscape of its own.
 
 # %% tags=["remove-input"]
 page.figure(
-    figures.training_size_figure(results),
-    "Simulated fires: regret against training size, with 95% intervals over worlds. The paper's ORIGAMI is the vertex sets of the left panel.",
-    alt="Regret against training weeks, for location predict and three partitions",
+    figures.simulator_figure(results),
+    "Simulated fires: ORIGAMI (5) against three baselines in six settings, with 95% intervals "
+    "over seeds. ORIGAMI wins where a whole interval lies to the right of zero.",
+    alt="Intervals of the regret that ORIGAMI saves in six simulated settings",
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "The same comparisons as numbers",
+    tables.simulator_table(results),
 )
 
 # %% [markdown]
 # ## Controls
 #
-# **Would other sets do better?** We run seven kinds of partition through the same pipeline, and
-# score each under both rules. Here every cell is folded and votes. "Loss if set known" replaces the
-# network with the truth, and so shows what a partition throws away.
+# ### Does abstraction need less data?
+
+# %% tags=["remove-input"]
+page.answer(
+    "No, not in our simulator under the loss that we use for real fires. The paper's abstract "
+    "says that learning sets needs less data than learning cells. With the fewest training weeks, "
+    "ORIGAMI (5) saves {interval wildfire.needs_less_data_5/simulated} of regret over location "
+    "predict acting on expected loss, so it does worse."
+)
+
+# %% tags=["remove-input", "hide-output"]
+page.figure(
+    figures.training_size_figure(results),
+    "Simulated fires: regret against the amount of training data, with 95% intervals over seeds. "
+    "The paper's ORIGAMI is in the left panel.",
+    alt="Regret against training weeks, for location predict and three kinds of sets",
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "ORIGAMI against location predict acting on expected loss, by training size",
+    tables.training_size_table(results),
+)
+
+# %% [markdown]
+# ### Could the paper's order be chance?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Probably not. The paper reports one study of two years, with no interval. Of our two-year "
+    "studies, only {interval wildfire.papers_order/two_years} percent give its whole order with "
+    "location predict acting on expected loss, and {interval "
+    "wildfire.papers_order_likeliest_cell/two_years} percent with the other rule. Five equally "
+    "good methods would give it once in 60 studies."
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "How often a two-year study gives each step of the paper's order",
+    tables.orders_table(results),
+)
+
+# %% [markdown]
+# ### Would other sets do better?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Some do a little better than ORIGAMI's on the weekly data, but none clearly beats the best "
+    "constant action. It also matters which cells vote: if all do, ORIGAMI (5) takes the same "
+    "action in every test week in the Sierra Nevada."
+)
+
+# %% [markdown]
+# We train the same pipeline on seven kinds of sets: those of the vertex, integral and regret objectives, centred k-means, one set for each
+# best action, rectangular blocks of the map, and random sets. Here every cell is folded and votes, including those that never burned.
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
     figures.partitions_figure(results),
-    "Each partition against the best constant action, with 95% intervals over seeds and weeks.",
-    alt="the loss saved by each partition, under both rules",
+    "Each kind of sets against the best constant action, with 95% intervals over seeds and weeks.",
+    alt="The loss saved by each kind of sets, under both rules for acting",
 )
 
 # %% tags=["remove-input"]
 page.folded(
-    "Each partition's loss, accuracy and actions",
+    "The loss, accuracy and actions of each kind of sets",
     tables.partitions_table(results),
 )
 
 # %% [markdown]
-# **Do our choices decide it?** We repeat the comparison with early stopping, with the other model that
-# the paper names, and under five other weightings of the loss.
+# ### Do our choices decide the result?
+
+# %% tags=["remove-input"]
+page.answer(
+    "Not those that we varied. ORIGAMI does not lead with early stopping, with the UNet that the "
+    "paper also names, or on any other data set. Nor did it clearly beat any of the paper's "
+    "trained baselines under five other weightings of our loss, in runs on the weekly Sierra "
+    "Nevada data that Refold no longer includes."
+)
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
     figures.robustness_figure(results),
-    "ORIGAMI against four rivals, with 95% intervals. Below the first two rows every cell votes, and the other weightings have at most three seeds.",
-    alt="ORIGAMI's gain under other choices",
+    "ORIGAMI against the paper's baselines under other training choices, with 95% intervals. With "
+    "the UNet, every cell votes.",
+    alt="ORIGAMI's saving with early stopping and with another network",
 )
 
-# %% [markdown]
-# **Could these set-ups show an effect?** A comparison can hold or fail only where there is *signal*: on the
-# validation weeks, a policy of Table 5.1 must beat the constant action by an interval above zero. In the
-# simulator we try only those that need no network. Without signal, a claim is inconclusive wherever its
-# interval lies. In the recorded runs, Turkey falls short of this. Its test years do show a
-# small gain from forecasting, but we do not let the weeks that judge a claim also vouch for it.
-
-# %% tags=["remove-input"]
-page.folded(
-    "The best policy on each set-up's validation weeks",
-    tables.signal_table(results),
+# %% tags=["remove-input", "hide-output"]
+page.figure(
+    figures.gains_figure(results),
+    "ORIGAMI against every baseline on every data set, with 95% intervals. The paper claims that "
+    "the first four rows lie to the right of zero.",
+    alt="Intervals of the loss that ORIGAMI saves over six baselines",
 )
 
 # %% [markdown]
 # ## Verdicts
 #
-# A difference is positive when the claim is right. The [page of answers](claims.ipynb) gives the rule.
+# A saving is positive when the claim is right. The [claims page](claims.ipynb) gives the rule behind each verdict.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -303,35 +473,40 @@ page.verdict_table()
 # %% [markdown]
 # ## How this differs from the paper
 #
-# | | The paper | The `standard` profile |
+# | | The paper | This book's `standard` {term}`profile` |
 # |---|---|---|
-# | Fires | VIIRS, 2020 and 2021 | MODIS in Turkey, where most are probably crop fires; MODIS in the Sierra Nevada, 2003 to 2018; and Forest Service ignitions, 2011 to 2015 |
-# | Weather | ERA5 | None; terrain stands in for wind and heat in the loss |
-# | Landscape | LANDFIRE at 30 m | Land-cover classes at 5 km, for the loss alone. Elevation at 1 km and main roads in California; elevation at 9 km and no roads in Turkey |
-# | Cells that are folded | All | Those that burned in training; any other joins the set of the cell with the nearest losses |
+# | Fires | Weekly detections by the VIIRS satellite instrument, 2020 and 2021 | MODIS detections in the Sierra Nevada, by day and by week; MODIS in Turkey, where most are probably crop fires; and Forest Service ignitions |
+# | Weather | The ERA5 reanalysis | None. In the loss, height above the surroundings stands in for wind, and low elevation for heat |
+# | Landscape | The LANDFIRE maps, at 30 m | Land-cover classes at 5 km, for the loss alone. Elevation at 1 km and main roads in California; elevation at 9 km and no roads in Turkey |
+# | Cells that are folded | All | Those that burned in training. Any other joins the set of the cell with the nearest losses |
 # | Loss and split | Not stated | Our own weighted percentiles, and a split by time |
-# | Model | A UNet in section 5.1, ResNet-18 in B.1 | Both, narrower, and trained for fewer epochs |
-# | Criterion | "Binary cross entropy" | Softmax cross-entropy, since the target is one of many; `-p criterion binary` does as written |
-# | Seeds | Not stated | Five on a single record; three for each box, and one for each two-year study |
+# | Network | A UNet in section 5.1, and a ResNet-18 in appendix B.1 | Both, narrower, and trained for fewer epochs |
+# | Training loss | "Binary cross entropy" | Softmax cross-entropy, since the target is one class of many. `-p criterion binary` does as written |
+# | Seeds | Not stated | Five for each Californian data set, three for each region of Turkey, and one for each two-year study |
 #
-# A one-seed trial of Turkey's boxes had seen their test years before we fixed these tests; no weight was
-# changed after it. When one seed a box showed no signal, we added two more, and the simple forecast. That was the
-# best of three rules on the training years; a fourth, by calendar month, had shown no signal either.
-# Weather may well make next week's fire easier to predict than it is here, and the authors' loss may
-# suit the vertex objective better than ours does. The `paper` profile reads VIIRS, ERA5 and LANDFIRE
-# as their providers deliver them, but **has not been run**: we have only small samples of those
-# formats. The [data guide](../book/guide/data.md) credits each source and says how to get it.
+# Several choices were post hoc:
+#
+# - A one-seed run on Turkey had seen its test years before we fixed these tests. We changed no weight after it. When one seed showed
+#   no signal, we added two more seeds and the simple forecast, which was the best of three rules on the training years. A fourth rule, by
+#   calendar month, had shown no signal either.
+# - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before
+#   training on it. We also looked at Turkey by day, where persistence showed no signal, and trained nothing on it.
+# - We added the comparison with location predict's likeliest cell after seeing the results under its other rule.
+#
+# Weather may make fires easier to predict than they are here, and the authors' loss may suit the vertex objective better than ours does.
+# The `paper` profile reads VIIRS, ERA5 and LANDFIRE as their providers deliver them. It **has not been run**, because we have only
+# small samples of those formats. The [data guide](../book/guide/data.md) credits each source and says how to get it.
 #
 # ## Things to try
 #
-# 1. Fold into fewer or more sets, on simulated fires and with no download. Do they hide more or less?
-# 2. Run [your own partition](../book/guide/own-rule.md) beside ours.
-# 3. Train the paper's UNet for its full number of epochs on the real records.
+# 1. Fold simulated fires into fewer or more sets. Does ORIGAMI come closer to the baselines?
+# 2. Run [your own way of making sets](../book/guide/own-rule.md) beside ours.
+# 3. Train the paper's UNet for its full number of epochs on the real fires. This needs no download, but takes hours on a CPU.
 #
 # ```bash
 # refold book wildfire --profile quick -p set_counts 3,20
 # refold book wildfire --profile quick -p partition my_sets.py:by_best_two
-# refold book wildfire --data DIR -p model unet -p epochs 100
+# refold book wildfire -p model unet -p epochs 100
 # ```
 
 # %% tags=["remove-input"]

@@ -145,7 +145,7 @@
     }
     draw();
     return [
-      element("label", {}, "Record ", recordMenu),
+      element("label", {}, "Data set ", recordMenu),
       element("label", {}, "Policy ", policyMenu),
       element("label", {}, "Week ", slider, shownDate),
       element("span", { style: "white-space:nowrap" }, previous, next),

@@ -45,7 +45,7 @@ def test_every_claim_is_decided_from_the_recorded_trials(rows):
     assert {row["id"] for row in rows} == set(all_claims())
     for row in rows:
         assert row["low"] <= row["measured"] <= row["high"]
-        trains_nothing = row["id"] == "wildfire.simple_forecast_beats_constant"
+        trains_nothing = re.match(r"wildfire\.(persistence|.*known_sets)", row["id"])
         assert row["seeds"] >= 3 or (trains_nothing and row["seeds"] == 1)
         assert row["verdict"] != "not_run" and row["profile"] == "standard" and row["data"]
 
@@ -96,12 +96,12 @@ def test_a_recourse_verdict_is_a_paired_difference_with_its_data_sets_own_figure
 
 def test_a_verdicts_number_is_the_difference_of_the_recorded_losses(chapters, rows):
     def loss(rule, **config):
-        runs = metrics(chapters["wildfire"], "table", record="modis", **config)
+        runs = metrics(chapters["wildfire"], "daily", **config)
         return np.mean([run["final"][rule]["loss"] for run in runs])
 
     by_claim_and_data = {(row["id"], row["data"]): row["measured"] for row in rows}
     expected = loss("expected", method="location") - loss("top", method="vertex", n_sets=10)
-    found = by_claim_and_data["wildfire.beats_location_10", "MODIS detections"]
+    found = by_claim_and_data["wildfire.beats_location_10", "Sierra Nevada, daily"]
     assert found == pytest.approx(expected)
 
 

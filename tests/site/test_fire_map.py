@@ -78,7 +78,7 @@ def test_a_week_shows_the_predicted_set_and_its_action(chapter, recorded, label,
     previous, following = (widget.get_by_role("button", name=x) for x in ("Previous", "Next"))
     assert previous.is_disabled()
     widget.get_by_role("slider").fill("100")  # past the end of the next record
-    widget.get_by_label("Record").select_option(label="Forest Service ignitions")
+    widget.get_by_label("Data set").select_option(label="California ignitions, weekly")
     assert following.is_disabled()
     widget.get_by_label("Policy").first.select_option(label=label)
     widget.get_by_role("slider").fill("30")

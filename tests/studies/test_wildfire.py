@@ -6,15 +6,17 @@ import pytest
 import timm
 import torch
 from scipy import stats
+from sklearn.linear_model import LinearRegression
 
 import geodata
 from refold.datasets.wildfire import builder
 from refold.files import UserError
 from refold.studies.shared.resnet import resnet18
-from refold.studies.wildfire import STUDY, controls, experiment, training
-from refold.studies.wildfire.config import PolicyConfig, TaskConfig
-from refold.studies.wildfire.loss import SENSITIVITY, decision_loss, factors, weights
+from refold.studies.wildfire import STUDY, controls, experiment, known_sets, training
+from refold.studies.wildfire.config import KnownSetsConfig, PolicyConfig, TaskConfig
+from refold.studies.wildfire.loss import decision_loss, factors, weights
 from refold.studies.wildfire.partitions import PARTITIONS, partition
+from refold.studies.wildfire.rewritten_losses import REWRITES, SHIFTS
 from refold.studies.wildfire.task import build_task
 from refold.studies.wildfire.unet import UNet
 from refold.trials import verification
@@ -53,12 +55,34 @@ def test_each_factor_hinders_the_action_that_the_paper_says(task, layer, action)
     assert rise[action] > 0.25 and not np.delete(rise, action).any()
 
 
-@pytest.mark.parametrize("name", ["modis", "ignitions"])
-def test_each_action_is_best_for_some_real_fires(real_data, name):
-    record = builder.load(name, real_data)
-    for variant in ("main", *SENSITIVITY):
-        best = decision_loss(record, variant).argmin(axis=0)
-        assert set(best[record.fires.largest[record.target_weeks("train")]]) == {0, 1, 2}
+@pytest.mark.parametrize("name", ["modis", "modis_daily", "ignitions"])
+def test_each_action_is_best_for_some_real_fires(name):
+    record = builder.load(name, None)
+    best = decision_loss(record).argmin(axis=0)
+    assert set(best[record.fires.largest[record.target_weeks("train")]]) == {0, 1, 2}
+
+
+@pytest.mark.parametrize("name", [*SHIFTS, "less_cell_minimum", "less_cell_mean"])
+def test_a_shift_changes_no_decision_under_any_forecast(task, name):
+    forecasts = np.random.default_rng(0).dirichlet(np.full(1600, 0.01), 200)
+    before, after = (forecasts @ loss.T for loss in (task.loss, REWRITES[name](task.loss)))
+    assert np.array_equal(before.argmin(axis=1), after.argmin(axis=1))
+
+
+def test_known_sets_are_scored_on_the_original_loss_and_the_whole_shift_loses_nothing(task):
+    found = known_sets.run(KnownSetsConfig("simulated"), 0, Context())
+    oracle = task.loss.min(axis=0)[task.targets("test")]
+    for rule in experiment.RULES:
+        assert found["shift_100"][rule] == pytest.approx(oracle, abs=1e-4)
+        assert np.mean(found["shift_0"][rule]) > oracle.mean() + 0.01
+
+
+def test_the_explained_variance_is_that_of_a_regression_on_the_sets():
+    labels = np.random.default_rng(0).choice([0, 2, 7], 50)
+    feature = labels + np.random.default_rng(1).normal(0, 3, 50)
+    indicators = np.eye(8)[labels]
+    expected = LinearRegression().fit(indicators, feature).score(indicators, feature)
+    assert known_sets.explained(feature, labels) == pytest.approx(expected)
 
 
 @pytest.mark.parametrize("n_sets", [2, 5, 10])
@@ -90,7 +114,7 @@ def test_unobserved_cells_do_not_shape_the_sets():
 
 
 def test_without_roads_the_other_weights_keep_their_ratios():
-    found = weights("land", "main", ("slope", "elevation", "fire_power"))
+    found = weights("land", ("slope", "elevation", "fire_power"))
     assert found == pytest.approx({"slope": 0.4, "elevation": 0.4, "fire_power": 0.2})
 
 
@@ -309,7 +333,6 @@ def test_an_actions_loss_is_a_weighted_mean_of_percentiles_among_the_burned_cell
         for name in ("wind", "vegetation_height")
     )
     assert task.loss[1] == pytest.approx(0.7 * wind + 0.3 * height)
-    assert decision_loss(record, "aircraft_dearer") == pytest.approx(task.loss * [[1], [1.25], [1]])
 
 
 @pytest.mark.parametrize(("misalignment", "best_actions"), [(0, 1), (1, 3)])

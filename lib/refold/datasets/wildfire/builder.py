@@ -40,27 +40,27 @@ class Recipe:
 
 RECORDS = {
     "modis": Recipe(
-        "MODIS detections",
+        "Sierra Nevada, weekly",
         "fires_modis",
         gridding.modis,
         ("2003-01-01", "2013-01-01", "2015-01-01", "2018-12-31"),
     ),
     "modis_daily": Recipe(
-        "MODIS detections by day",
+        "Sierra Nevada, daily",
         "fires_modis_daily",
         gridding.modis,
         ("2003-01-01", "2013-01-01", "2015-01-01", "2018-12-31"),
         daily=True,
     ),
     "ignitions": Recipe(
-        "Forest Service ignitions",
+        "California ignitions, weekly",
         "fires_ignitions",
         gridding.ignitions,
         ("2011-01-01", "2014-01-01", "2015-01-01", "2015-12-31"),
         (*_LAND_COVER, "magnitude"),  # a fire's final size is known only once it is out
     ),
     "turkey": Recipe(
-        "MODIS detections in Turkey",
+        "Turkey, weekly",
         "fires_turkey",
         gridding.turkey,
         ("2003-01-01", "2012-01-01", "2015-01-01", "2020-12-31"),

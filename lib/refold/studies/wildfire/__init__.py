@@ -21,7 +21,6 @@ from refold.studies.wildfire.config import (
 from refold.studies.wildfire.controls import CONTROLS, VALIDATION
 from refold.studies.wildfire.experiment import EXPERIMENT
 from refold.studies.wildfire.known_sets import KNOWN_SETS
-from refold.studies.wildfire.loss import SENSITIVITY
 from refold.studies.wildfire.maps import MAPS, TEST_WEEKS
 from refold.studies.wildfire.partitions import IGNORES_SET_COUNT, PARTITIONS
 from refold.trials.config import Config, given
@@ -80,7 +79,7 @@ _SCALES = {
 
 @dataclass(frozen=True)
 class Parameters(Config):
-    """None leaves a value to the profile, or to the default of the trials' config."""
+    """What a reader may set. None leaves a value to the profile, or to the trials' config."""
 
     seeds: PositiveInt | None = None
     epochs: PositiveInt | None = None
@@ -121,7 +120,7 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
 
 
 def _papers_comparison(main: PolicyConfig, scale: _Scale, counts: tuple[int, ...]) -> Plan:
-    """Table 5.1 on each record, in each box of Turkey, and in each two-year study."""
+    """Return the trials of Table 5.1 on the weekly records and on two-year cuts of them."""
 
     def pipelines(methods: Iterable[str], **changes: Any) -> list[PolicyConfig]:
         base = replace(main, scored_on="both", **changes)
@@ -191,32 +190,30 @@ def _in_the_simulator(main: PolicyConfig, scale: _Scale, counts: tuple[int, ...]
 def _robustness_checks(
     main: PolicyConfig, scale: _Scale, counts: tuple[int, ...], partition: str | None
 ) -> Plan:
-    """Other partitions, the other model and other losses. Every cell is folded, and votes."""
+    """Return the trials of other partitions and the other model, in which every cell votes."""
 
-    def trials(bases: list[PolicyConfig], methods: Iterable[str], seeds: int) -> list[Trial]:
+    def trials(bases: list[PolicyConfig], methods: Iterable[str]) -> list[Trial]:
         configs = [config for base in bases for config in _pipelines(base, methods, counts)]
-        return over_seeds(EXPERIMENT, configs, seeds)
+        return over_seeds(EXPERIMENT, configs, scale.seeds)
 
     on_records = [replace(main, record=record) for record in scale.records]
-    partitions = trials(on_records, PARTITIONS, scale.seeds)
+    partitions = trials(on_records, PARTITIONS)
     if partition is not None:
         code = OwnCode.read(partition)
         readers = [replace(base, method="own", partition=code) for base in on_records]
-        partitions += trials(readers, ["own"], scale.seeds)
+        partitions += trials(readers, ["own"])
     model: Model = "unet" if main.model == "resnet18" else "resnet18"
     other_model = replace(main, model=model, width=scale.widths[model])
-    other_losses = [replace(main, loss=variant) for variant in SENSITIVITY]
     return {
         "partitions": partitions,
-        "other_model": trials([other_model], _PAPERS_METHODS, scale.seeds),
-        "sensitivity": trials(other_losses, _PAPERS_METHODS, min(scale.seeds, 3)),
+        "other_model": trials([other_model], _PAPERS_METHODS),
     }
 
 
 def _pipelines(
     base: PolicyConfig, methods: Iterable[str], counts: tuple[int, ...]
 ) -> list[PolicyConfig]:
-    """Each method, at each number of sets if it takes one."""
+    """Return a config for each method, and for each number of sets if the method takes one."""
     return [
         replace(base, method=method, n_sets=n_sets)
         for method in methods
@@ -225,7 +222,7 @@ def _pipelines(
 
 
 def _in_own_worlds(configs: list[PolicyConfig], seeds: int) -> list[Trial]:
-    """Each seed simulates its own landscape and fires."""
+    """Return trials in which each seed simulates its own landscape and fires."""
     return [
         Trial(EXPERIMENT, replace(c, world=seed), seed) for c in configs for seed in range(seeds)
     ]
@@ -248,7 +245,7 @@ def _checks() -> list[Trial]:
     return [
         *over_seeds(EXPERIMENT, policies, 1),
         *over_seeds(CONTROLS, [task, swept, replace(task, first_year=2010)], 1),
-        *over_seeds(VALIDATION, [task, *(replace(task, loss=loss) for loss in SENSITIVITY)], 1),
+        Trial(VALIDATION, task, 0),
         Trial(TEST_WEEKS, task, 0),
         Trial(KNOWN_SETS, KnownSetsConfig(**vars(task)), 0),
         Trial(MAPS, MapConfig(**vars(task), set_counts=(5,)), 0),

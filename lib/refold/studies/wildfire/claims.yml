@@ -4,99 +4,119 @@ claims:
   # The paper's loss is unpublished, so its differences in loss are not on our scale. Ours is a
   # weighted percentile from 0 to 1, and we take one percentile point as no practical difference.
   # For an accuracy we take one percentage point.
-  - id: wildfire.beats_random_5
-    whose: authors
-    where: Table 5.1
-    statement: ORIGAMI (5) loses less than a random action
-    test: Test loss of a random action less that of ORIGAMI (5)
-    side: above
-    negligible: 0.01
-    reported: 0.113
-    same_scale: false
-  - id: wildfire.beats_random_10
-    whose: authors
-    where: Table 5.1
-    statement: ORIGAMI (10) loses less than a random action
-    test: Test loss of a random action less that of ORIGAMI (10)
-    side: above
-    negligible: 0.01
-    reported: 0.119
-    same_scale: false
   - id: wildfire.beats_direct_5
-    headline: [modis_daily, turkey]
-    why: >-
-      Our fires are barely predictable. Forecasts beat a constant action by a little in the test years, but
-      not clearly on validation weeks, so our rule gives no verdict.
-      ORIGAMI was behind here, and it beat the direct policy in none of our simulated worlds either.
     whose: authors
     where: Table 5.1
-    statement: ORIGAMI (5) loses less than the direct policy, which predicts the action
-    test: Test loss of the direct policy less that of ORIGAMI (5)
+    headline: [modis_daily, turkey]
+    picture: why-does-origami-not-win
+    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than predicting the action directly
+    test: Test loss of the direct policy, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
     reported: 0.024
     same_scale: false
+    why: >-
+      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_direct_5/modis_daily} higher,
+      where the paper reports {paper wildfire.beats_direct_5/modis_daily} lower on a loss of its own. No method
+      clearly beat always taking the same action on the validation set, so these data cannot decide the claim.
   - id: wildfire.beats_direct_10
     whose: authors
     where: Table 5.1
-    statement: ORIGAMI (10) loses less than the direct policy, which predicts the action
-    test: Test loss of the direct policy less that of ORIGAMI (10)
+    statement: Predicting which of ten sets of map cells will hold a wildfire leads to better actions than predicting the action directly
+    test: Test loss of the direct policy, minus that of ORIGAMI (10)
     side: above
     negligible: 0.01
     reported: 0.03
     same_scale: false
   - id: wildfire.beats_location_5
-    picture: where-is-the-claim-true
-    headline: [modis_daily, turkey]
-    why: >-
-      The paper's sets group cells by their lowest loss, and ignore which action is best. Under our loss
-      that hides most of what a forecast could save. With predictable fires and a loss made for the sets,
-      the two are level.
     whose: authors
     where: Table 5.1
-    statement: ORIGAMI (5) loses less than location predict acting on expected loss
-    test: Test loss of location predict under the rule of section 5.1, less that of ORIGAMI (5)
+    headline: [modis_daily, turkey]
+    picture: why-does-origami-not-win
+    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the action of least expected loss
+    test: Test loss of location predict under the rule of section 5.1, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
     reported: 0.016
     same_scale: false
+    why: >-
+      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_location_5/modis_daily} higher,
+      where the paper reports {paper wildfire.beats_location_5/modis_daily} lower on a loss of its own. These data
+      cannot decide the claim, but under our loss even a perfect predictor of ORIGAMI's sets does not clearly beat
+      always taking the same action.
   - id: wildfire.beats_location_10
     whose: authors
     where: Table 5.1
-    statement: ORIGAMI (10) loses less than location predict acting on expected loss
-    test: Test loss of location predict under the rule of section 5.1, less that of ORIGAMI (10)
+    statement: Predicting which of ten sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the action of least expected loss
+    test: Test loss of location predict under the rule of section 5.1, minus that of ORIGAMI (10)
     side: above
     negligible: 0.01
     reported: 0.022
     same_scale: false
   - id: wildfire.beats_likeliest_cell_5
-    picture: where-is-the-claim-true
-    headline: [modis_daily, turkey]
-    why: >-
-      This is the paper's other rule for its rival, and it throws most of the forecast away. In our
-      simulator, that rule, predictable fires and a loss made for the sets are enough for ORIGAMI to win.
     whose: authors
     where: Table 5.1
     post_hoc: true
-    statement: ORIGAMI (5) loses less than location predict acting on its likeliest cell
-    test: Test loss of location predict under the rule of appendix B.1, less that of ORIGAMI (5)
+    headline: [modis_daily, turkey]
+    picture: why-does-origami-not-win
+    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the best action for the likeliest one
+    test: Test loss of location predict under the rule of appendix B.1, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
     reported: 0.016
     same_scale: false
+    why: >-
+      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_likeliest_cell_5/modis_daily}
+      higher, where the paper reports {paper wildfire.beats_likeliest_cell_5/modis_daily} lower on a loss of its
+      own; these data cannot decide the claim. ORIGAMI won this comparison only in a simulation built to suit it,
+      and we found that after the fact.
   - id: wildfire.beats_likeliest_cell_10
     whose: authors
     where: Table 5.1
     post_hoc: true
-    statement: ORIGAMI (10) loses less than location predict acting on its likeliest cell
-    test: Test loss of location predict under the rule of appendix B.1, less that of ORIGAMI (10)
+    statement: Predicting which of ten sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the best action for the likeliest one
+    test: Test loss of location predict under the rule of appendix B.1, minus that of ORIGAMI (10)
     side: above
     negligible: 0.01
     reported: 0.022
     same_scale: false
+  - id: wildfire.beats_random_5
+    whose: authors
+    where: Table 5.1
+    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than choosing at random
+    test: Test loss of a random action, minus that of ORIGAMI (5)
+    side: above
+    negligible: 0.01
+    reported: 0.113
+    same_scale: false
+  - id: wildfire.cell_prediction_fails
+    whose: authors
+    where: Table 5.1
+    headline: [modis_daily, turkey]
+    statement: A network almost never predicts the exact map cell of the next large wildfire
+    test: Test accuracy of location predict
+    unit: "%"
+    side: below
+    threshold: 0.05
+    reported: 0.0
+    why: >-
+      On daily fires in the Sierra Nevada our network named the right one of 1,600 cells on {mean
+      wildfire.cell_prediction_fails/modis_daily}% of the test days, where the paper reports {paper
+      wildfire.cell_prediction_fails/modis_daily}%. A forecast that misses the cell can still lead to the right
+      action.
+  - id: wildfire.sets_follow_landscape
+    whose: authors
+    where: Figure 5.1
+    post_hoc: true
+    statement: ORIGAMI's sets of map cells follow the slope and the height of the vegetation
+    test: Share of the variance over cells that five sets explain, averaged over the two features. The paper gives no number, so the threshold is ours
+    unit: "%"
+    side: above
+    threshold: 0.25
+    no_effect: 0.0
   - id: wildfire.papers_order
     whose: refold
-    statement: Most two-year studies give the paper's order of methods, with location predict acting on expected loss
+    statement: Most two-year cuts of our fire data rank the methods as the paper does, with location predict acting on expected loss
     test: Share of the studies with the order ORIGAMI (5 and 10), location predict, direct policy, random action
     unit: "%"
     side: above
@@ -104,270 +124,146 @@ claims:
     no_effect: 0.0
   - id: wildfire.papers_order_likeliest_cell
     whose: refold
-    statement: Most two-year studies give the paper's order of methods, with location predict acting on its likeliest cell
+    statement: Most two-year cuts of our fire data rank the methods as the paper does, with location predict acting on its likeliest cell
     test: Share of the studies with the order ORIGAMI (5 and 10), location predict, direct policy, random action
     unit: "%"
     side: above
     threshold: 0.5
     no_effect: 0.0
-  - id: wildfire.cell_prediction_fails
-    headline: [modis_daily, turkey]
-    why: >-
-      The exact cell is seldom named, though more often than the paper's never, since some of Turkey's
-      cells burn again and again. But a forecast that misses the cell can still choose the right action.
-    whose: authors
-    where: Table 5.1
-    statement: A network almost never predicts the exact cell of the next large fire
-    test: Test accuracy of location predict
-    unit: "%"
-    side: below
-    threshold: 0.05
-    reported: 0.0
-  - id: wildfire.beats_frequent_set_5
-    whose: refold
-    statement: Predicting one of 5 sets beats naming the most frequent
-    test: Test accuracy less that of always naming the set most frequent in training
-    unit: points
-    side: above
-    negligible: 0.01
-  - id: wildfire.beats_frequent_set_10
-    whose: refold
-    statement: Predicting one of 10 sets beats naming the most frequent
-    test: Test accuracy less that of always naming the set most frequent in training
-    unit: points
-    side: above
-    negligible: 0.01
   - id: wildfire.beats_constant_5
     whose: refold
-    statement: ORIGAMI (5) loses less than the best constant action
-    test: Test loss of the constant action that is best in training less that of ORIGAMI (5)
+    statement: ORIGAMI with five sets chooses better actions than always taking the same action
+    test: Test loss of the action that is best on average in training, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
-  - id: wildfire.beats_constant_10
+  - id: wildfire.beats_frequent_set_5
     whose: refold
-    statement: ORIGAMI (10) loses less than the best constant action
-    test: Test loss of the constant action that is best in training less that of ORIGAMI (10)
+    statement: A network predicts a fire's set more accurately than always naming the most frequent of the five
+    test: Test accuracy of ORIGAMI (5), minus that of naming the set most frequent in training
+    unit: points
     side: above
     negligible: 0.01
-  - id: wildfire.needs_less_data_5
-    whose: refold
-    statement: With little data, ORIGAMI (5) decides better than location predict acting on expected loss
-    test: Regret of location predict less that of ORIGAMI (5), at the smallest training size
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.needs_less_data_than_likeliest_cell_5
+  # The next eight were suggested by a first look at the test sets, in which no network was trained.
+  - id: wildfire.persistence_beats_constant
     whose: refold
     post_hoc: true
-    statement: With little data, ORIGAMI (5) decides better than location predict acting on its likeliest cell
-    test: Regret of location predict less that of ORIGAMI (5), at the smallest training size
-    unit: regret saved
+    statement: Acting as if the largest fire stayed where it was beats always taking the same action
+    test: Test loss of the best constant action, minus that of persistence
     side: above
     negligible: 0.01
-  - id: wildfire.needs_less_data_10
-    whose: refold
-    statement: With little data, ORIGAMI (10) decides better than location predict acting on expected loss
-    test: Regret of location predict less that of ORIGAMI (10), at the smallest training size
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.needs_less_data_than_likeliest_cell_10
-    whose: refold
-    post_hoc: true
-    statement: With little data, ORIGAMI (10) decides better than location predict acting on its likeliest cell
-    test: Regret of location predict less that of ORIGAMI (10), at the smallest training size
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.regret_needs_less_data
-    whose: refold
-    statement: With little data, 5 regret sets decide better than location predict
-    test: Regret of location predict less that of the sets, both on expected loss, at the smallest size
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.location_beats_constant
-    whose: refold
-    post_hoc: true
-    statement: Location predict loses less than the best constant action
-    test: Test loss of the constant action that is best in training less that of location predict
-    side: above
-    negligible: 0.01
-  - id: wildfire.simple_forecast_beats_constant
-    whose: refold
-    post_hoc: true
-    statement: A forecast from the season and last week's fires loses less than the best constant action
-    test: Test loss of the constant action that is best in training less that of the simple forecast
-    side: above
-    negligible: 0.01
-  - id: wildfire.takes_one_action_5
-    whose: refold
-    post_hoc: true
-    statement: ORIGAMI (5) takes the same action in nearly every week
-    test: Share of the test weeks in which it takes its most frequent action
-    unit: "%"
-    side: above
-    threshold: 0.95
-    no_effect: 0.0
-  - id: wildfire.last_week_beats_origami_5
-    whose: refold
-    post_hoc: true
-    statement: Last week's cell loses less than ORIGAMI (5)
-    test: Test loss of ORIGAMI (5) less that of acting as if last week's largest fire stayed put
-    side: above
-    negligible: 0.01
-  - id: wildfire.last_week_beats_origami_10
-    whose: refold
-    post_hoc: true
-    statement: Last week's cell loses less than ORIGAMI (10)
-    test: Test loss of ORIGAMI (10) less that of acting as if last week's largest fire stayed put
-    side: above
-    negligible: 0.01
-  - id: wildfire.last_week_beats_location
-    whose: refold
-    post_hoc: true
-    statement: Last week's cell loses less than location predict
-    test: Test loss of location predict less that of acting as if last week's largest fire stayed put
-    side: above
-    negligible: 0.01
-  - id: wildfire.last_week_beats_direct
-    whose: refold
-    post_hoc: true
-    statement: Last week's cell loses less than the direct policy
-    test: Test loss of the direct policy less that of acting as if last week's largest fire stayed put
-    side: above
-    negligible: 0.01
-  - id: wildfire.control_beats_constant
-    whose: refold
-    post_hoc: true
-    statement: Under a loss made for its sets, ORIGAMI (5) decides better than the best constant action
-    test: Regret of the best constant action less that of ORIGAMI (5), in the simulator
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.control_beats_last_week
-    whose: refold
-    post_hoc: true
-    statement: Under a loss made for its sets, ORIGAMI (5) decides better than last week's cell
-    test: Regret of last week's cell less that of ORIGAMI (5), in the simulator
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.control_beats_location
-    whose: refold
-    statement: Under a loss made for its sets, ORIGAMI (5) decides better than location predict acting on expected loss
-    test: Regret of location predict less that of ORIGAMI (5), in the simulator
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.control_beats_likeliest_cell
-    whose: refold
-    post_hoc: true
-    statement: Under a loss made for its sets, ORIGAMI (5) decides better than location predict acting on its likeliest cell
-    test: Regret of location predict less that of ORIGAMI (5), in the simulator
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  # The sweep makes the paper's two comparisons, but in worlds of ours, so the claims are ours.
-  - id: wildfire.sweep_beats_location
-    whose: refold
-    statement: In this simulated world, ORIGAMI (5) decides better than location predict acting on expected loss
-    test: Regret of location predict less that of ORIGAMI (5)
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.sweep_beats_likeliest_cell
-    whose: refold
-    post_hoc: true
-    statement: In this simulated world, ORIGAMI (5) decides better than location predict acting on its likeliest cell
-    test: Regret of location predict less that of ORIGAMI (5)
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  - id: wildfire.sweep_beats_direct
-    whose: refold
-    statement: In this simulated world, ORIGAMI (5) decides better than the direct policy
-    test: Regret of the direct policy less that of ORIGAMI (5)
-    unit: regret saved
-    side: above
-    negligible: 0.01
-  # The daily record is judged as the weekly ones are, but its intervals resample blocks of 32 fire
-  # days. The claims below were suggested by a first look at its test days with no network.
   - id: wildfire.known_sets_beat_constant
     whose: refold
     post_hoc: true
-    statement: A perfect predictor of ORIGAMI's five sets loses less than the best constant action
+    statement: A perfect predictor of ORIGAMI's five sets chooses better actions than always taking the same action
     test: Test loss of the best constant action, minus that of the paper's vote in the fire's true set
     side: above
     negligible: 0.01
   - id: wildfire.shift_helps_known_sets
     whose: refold
     post_hoc: true
-    statement: Shifting the loss, which changes no decision, lowers the loss of a perfect predictor of ORIGAMI's five sets
+    statement: Shifting each cell's losses by a constant, which changes no decision, helps a perfect predictor of ORIGAMI's five sets
     test: Test loss of the paper's vote in the fire's true set, before the shift minus after it
     side: above
     negligible: 0.01
   - id: wildfire.shift_helps_origami
     whose: refold
     post_hoc: true
-    statement: Shifting the loss, which changes no decision, lowers the loss of a trained ORIGAMI (5)
+    statement: Shifting each cell's losses by a constant, which changes no decision, helps a trained ORIGAMI with five sets
     test: Test loss of ORIGAMI (5), before the shift minus after it
     side: above
     negligible: 0.01
   - id: wildfire.shifted_beats_direct
     whose: refold
     post_hoc: true
-    statement: After the shift, ORIGAMI (5) loses less than the direct policy
-    test: Test loss of the direct policy, minus that of ORIGAMI (5) on the shifted loss
+    statement: With sets made from the shifted loss, ORIGAMI leads to better actions than predicting the action directly
+    test: Test loss of the direct policy, minus that of ORIGAMI (5) with those sets
     side: above
     negligible: 0.01
   - id: wildfire.shifted_beats_location
     whose: refold
     post_hoc: true
-    statement: After the shift, ORIGAMI (5) loses less than location predict acting on expected loss
-    test: Test loss of location predict, minus that of ORIGAMI (5) on the shifted loss
+    statement: With sets made from the shifted loss, ORIGAMI leads to better actions than predicting the cell and taking the action of least expected loss
+    test: Test loss of location predict under the rule of section 5.1, minus that of ORIGAMI (5) with those sets
     side: above
     negligible: 0.01
   - id: wildfire.shifted_beats_likeliest_cell
     whose: refold
     post_hoc: true
-    statement: After the shift, ORIGAMI (5) loses less than location predict acting on its likeliest cell
-    test: Test loss of location predict, minus that of ORIGAMI (5) on the shifted loss
+    statement: With sets made from the shifted loss, ORIGAMI leads to better actions than predicting the cell and taking the best action for the likeliest one
+    test: Test loss of location predict under the rule of appendix B.1, minus that of ORIGAMI (5) with those sets
     side: above
     negligible: 0.01
   - id: wildfire.regret_beats_vertex
     whose: refold
     post_hoc: true
-    statement: Five sets from Refold's regret objective lose less than ORIGAMI (5)
+    statement: Five sets from Refold's regret objective lead to better actions than ORIGAMI's five
     test: Test loss of ORIGAMI (5), minus that of the same pipeline with regret sets
     side: above
     negligible: 0.01
-  - id: wildfire.sets_follow_landscape
-    whose: authors
+  # The simulator makes the paper's comparisons in worlds of ours, so these claims are ours.
+  - id: wildfire.sweep_beats_direct
+    whose: refold
     post_hoc: true
-    statement: ORIGAMI's sets follow the slope and the height of the vegetation
-    test: Share of the variance over cells that five sets explain, averaged over the two features. The paper gives no number, so the threshold is ours
+    statement: On simulated fires, ORIGAMI with five sets leads to better actions than predicting the action directly
+    test: Regret of the direct policy minus that of ORIGAMI (5), averaged over the six settings
+    unit: regret saved
     side: above
-    where: Figure 5.1
-    unit: "%"
-    threshold: 0.25
-    no_effect: 0.0
+    negligible: 0.01
+  - id: wildfire.control_beats_likeliest_cell
+    whose: refold
+    post_hoc: true
+    statement: On predictable simulated fires and a loss built for its sets, ORIGAMI leads to better actions than acting on the likeliest cell
+    test: Regret of location predict under the rule of appendix B.1, minus that of ORIGAMI (5)
+    unit: regret saved
+    side: above
+    negligible: 0.01
+  - id: wildfire.needs_less_data_5
+    whose: refold
+    statement: With little training data, predicting one of five sets leads to better actions than predicting the cell
+    test: Regret of location predict acting on expected loss, minus that of ORIGAMI (5), at the smallest training size
+    unit: regret saved
+    side: above
+    negligible: 0.01
 findings:
   - text: >-
-      ORIGAMI's wildfire result appears in our simulator when the loss suits its sets and the rival acts
-      on its likeliest cell. On real fires it showed no lead, but ours were barely predictable.
-    in_brief: The wildfire gain appeared only in a simulation that suits it.
+      The ORIGAMI paper predicts which of five sets of map cells will hold the next large wildfire, and
+      reports that this leads to better firefighting actions than predicting the cell or the action. On our
+      substitute data, daily fires in the Sierra Nevada, ORIGAMI's loss was instead
+      {size wildfire.beats_direct_5/modis_daily} higher than that of a network that predicts the action,
+      where the paper has it {paper wildfire.beats_direct_5/modis_daily} lower on a loss of its own. This
+      does not refute the paper. On none of our real data sets did any method clearly beat always taking
+      the same action on the validation set, so the comparison is inconclusive.
     rests_on:
+      wildfire.beats_direct_5: {modis_daily: inconclusive, turkey: inconclusive}
+      wildfire.beats_location_5: {modis_daily: inconclusive, turkey: inconclusive}
+      wildfire.beats_likeliest_cell_5: {modis_daily: inconclusive, turkey: inconclusive}
+  - text: >-
+      Under our wildfire loss, which runs from 0 to 1, a better forecast could not rescue ORIGAMI, because its
+      sets of map cells ignore which action is best in each cell. On weekly fires in Turkey, even a perfect
+      predictor of the set saves only {interval wildfire.known_sets_beat_constant/turkey} over always taking
+      the same action. Adding a well-chosen constant to each cell's losses changes no decision, but it
+      changes the sets, and the same predictor then saves {interval wildfire.shift_helps_known_sets/turkey}
+      more. So what ORIGAMI can gain depends on how the loss is written down. We chose this test after seeing
+      the data.
+    rests_on:
+      wildfire.shift_helps_known_sets: {turkey: holds, modis_daily: holds}
+      wildfire.known_sets_beat_constant: {turkey: inconclusive, modis_daily: inconclusive}
+  - text: >-
+      The paper ranks ORIGAMI above a network that predicts the firefighting action directly. On our
+      simulated fires that network is ahead in all six settings that we tried, by
+      {size wildfire.sweep_beats_direct/simulated} of expected loss on average, though in three of them the
+      95% interval includes zero. ORIGAMI clearly wins one of our 18 simulated comparisons, and we found that
+      one after the fact. It needs predictable fires, a loss built to suit the sets, and a baseline that acts
+      on its single likeliest cell.
+    rests_on:
+      wildfire.sweep_beats_direct: {simulated: fails}
       wildfire.control_beats_likeliest_cell: {aligned: holds}
-      wildfire.control_beats_location: {aligned: inconclusive}
-      wildfire.sweep_beats_likeliest_cell:
-        misaligned_0.5_predictable_1: fails
-        misaligned_1_predictable_1: fails
-      wildfire.beats_location_5: {turkey: inconclusive, modis: inconclusive, ignitions: inconclusive}
-      wildfire.beats_likeliest_cell_5: {turkey: inconclusive, modis: inconclusive, ignitions: inconclusive}
 sections:
-  where-is-the-claim-true: [wildfire.sweep_*, wildfire.control_*]
-  does-abstraction-need-less-data: [wildfire.*needs_less_data*]
-  could-the-order-be-chance: [wildfire.papers_order*]
-  what-each-policy-does: [wildfire.takes_one_action_*]
+  why-does-origami-not-win: [wildfire.*known_sets*]
+  do-better-sets-help-a-trained-network: [wildfire.shift*, wildfire.regret_beats_vertex]
+  does-origami-win-on-simulated-fires: [wildfire.sweep_*, wildfire.control_*]
+  does-abstraction-need-less-data: [wildfire.needs_less_data_5]
+  could-the-papers-order-be-chance: [wildfire.papers_order*]
+  is-a-set-easier-to-predict-than-a-cell: [wildfire.cell_prediction_fails, wildfire.beats_frequent_set_5]
+  figure-51: [wildfire.sets_follow_landscape]
   table-51: [wildfire.*]

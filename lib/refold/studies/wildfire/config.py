@@ -25,7 +25,7 @@ SetCount = Annotated[int, Field(ge=2, le=Grid().size ** 2)]
 
 @dataclass(frozen=True)
 class TaskConfig(Config):
-    """A record and a loss: all that the controls depend on."""
+    """A fire record and a loss, which are all that the untrained baselines depend on."""
 
     record: RecordName
     loss: Variant = "main"
@@ -72,7 +72,7 @@ class KnownSetsConfig(TaskConfig):
 
 @dataclass(frozen=True)
 class PolicyConfig(TaskConfig):
-    """The defaults are those of appendix B.1, but for the criterion."""
+    """One pipeline and its training. The defaults follow appendix B.1, except `criterion`."""
 
     method: Method = "vertex"
     n_sets: SetCount | None = None  # None where the method fixes it
@@ -95,7 +95,7 @@ class PolicyConfig(TaskConfig):
 
     @property
     def main_split(self) -> str:
-        """The weeks of the main scores. "both" adds the last epoch's on the validation weeks."""
+        """Return the split of the main scores. Under "both" it is the test set."""
         return "validation" if self.scored_on == "validation" else "test"
 
     def objectives(self) -> tuple[str, ...]:

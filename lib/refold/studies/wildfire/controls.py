@@ -14,6 +14,7 @@ _SEASON_DAYS = 31  # a week's season reaches this far to either side
 
 
 def run_controls(config: TaskConfig, seed: int, context: Context) -> Metrics:
+    """Return the test scores of the untrained baselines and the oracle, and each split's size."""
     task = build_task(config, context)
     best, targets = task.loss.argmin(axis=0), task.targets("test")
     policies = _deployable_policies(task, "test") | {"oracle": best[targets]}
@@ -29,15 +30,15 @@ def run_controls(config: TaskConfig, seed: int, context: Context) -> Metrics:
 
 
 def run_validation(config: TaskConfig, seed: int, context: Context) -> Metrics:
-    """What the signal rule is judged on."""
+    """Return the untrained baselines' validation scores, which help decide if there is signal."""
     task = build_task(config, context)
     policies = _deployable_policies(task, "validation")
     return {name: task.scores(actions, "validation") for name, actions in policies.items()}
 
 
 def _deployable_policies(task: Task, split: str) -> dict[str, Ints]:
-    """Each week's action: the one that is best on average in training, the one that is best for
-    last week's largest fire, if there was one, and the one that a simple forecast favours."""
+    """Return each week's action under three baselines: the action that is best on average in
+    training, the best one for last week's largest fire, and the one a simple forecast favours."""
     constant = task.loss[:, task.targets("train")].mean(axis=1).argmin()
     cells = _last_weeks_cells(task, split)
     return {
@@ -48,9 +49,11 @@ def _deployable_policies(task: Task, split: str) -> dict[str, Ints]:
 
 
 def _simple_forecast(task: Task, split: str) -> Floats:
-    """(weeks, actions): the mean of two guesses at each action's loss. One is its loss at the
-    largest fires of the same season in training, and the other at all cells that burned last week.
-    Both count the training mean as one more fire."""
+    """Return a guess at each action's loss, with the shape (weeks, actions).
+
+    It is the mean of the action's loss at the largest fires of the same season in training, and
+    its loss at all cells that burned last week. Both count the training mean as one more fire.
+    """
     weeks, days = task.weeks[split], task.record.weeks.astype(np.int64)
     training_losses = task.loss[:, task.targets("train")].T
 

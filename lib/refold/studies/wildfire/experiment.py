@@ -15,6 +15,7 @@ STOPPINGS = ("final", "early")  # the last epoch, and the one with the lowest va
 
 
 def run(config: PolicyConfig, seed: int, context: Context) -> Metrics:
+    """Make the sets, train one network, and return its scores under both rules for acting."""
     task, main_split = build_task(config, context), config.main_split
     observed = task.observed(config.observed_only)
     labels = _set_of_each_cell(config, task, seed, observed)
@@ -60,7 +61,7 @@ def _set_of_each_cell(config: PolicyConfig, task: Task, seed: int, observed: np.
 
 
 def _without_a_model(task: Task, labels: Ints, observed: np.ndarray, split: str) -> Metrics:
-    """What the partition alone gives: by naming the most frequent set, and by knowing the set."""
+    """Return the scores of always naming the most frequent set, and of knowing the true set."""
     true_sets = labels[task.targets(split)]
     frequent = np.bincount(labels[task.targets("train")]).argmax()
     known = decisions(task, labels, observed, np.eye(labels.max() + 1)[true_sets])["expected"]
@@ -72,7 +73,7 @@ def _without_a_model(task: Task, labels: Ints, observed: np.ndarray, split: str)
 
 
 def decisions(task: Task, labels: Ints, observed: np.ndarray, forecasts: Floats) -> dict[str, Ints]:
-    """The action for each forecast over sets or cells, under both rules.
+    """Return the action for each forecast over sets or cells, under both rules.
 
     "top" takes the action of the likeliest one: the paper's rule for sets, and appendix B.1's for
     cells. "expected" takes the least expected loss: section 5.1's rule for cells, here with each
@@ -86,13 +87,13 @@ def decisions(task: Task, labels: Ints, observed: np.ndarray, forecasts: Floats)
 
 
 def set_actions(loss: Floats, labels: Ints, observed: np.ndarray) -> Ints:
-    """The action that is best for most of each set's observed cells, or if it has none, of all."""
+    """Return each set's action, by a vote of its observed cells, or of all if none is observed."""
     votes = observed | ~np.isin(labels, labels[observed])
     return simplex.most_often_optimal(loss[:, votes], labels[votes])
 
 
 def labelled(config: PolicyConfig, metrics: Metrics) -> Labelled:
-    """The columns `split`, `stopping` and `rule` tell a trial's scores apart."""
+    """Label each of a trial's scores with its `split`, `stopping` and `rule`."""
     method = config.partition.method if config.partition else config.method
     main = {"method": method, "split": config.main_split}
     scored = {stopping: main | {"stopping": stopping} for stopping in STOPPINGS}

@@ -19,38 +19,19 @@ WEIGHTS = {
     "aircraft": {"wind": 0.7, "vegetation_height": 0.3},
     "indirect": {"vegetation_density": 0.6, "fire_power": 0.2, "heat": 0.2},
 }
-_NAMED_IN_B1 = ("slope", "elevation", "wind", "vegetation_density")
-_DEARER = 1.25
 
-Variant = Literal[
-    "main", "equal", "named", "land_dearer", "aircraft_dearer", "indirect_dearer", "aligned"
-]
-SENSITIVITY: tuple[Variant, ...] = (
-    "equal",
-    "named",
-    "land_dearer",
-    "aircraft_dearer",
-    "indirect_dearer",
-)
+Variant = Literal["main", "aligned"]
 
 
-def weights(action: str, variant: Variant, available: Collection[str]) -> dict[str, float]:
-    """The weights of the available factors, scaled to sum to 1.
-
-    The sensitivity check weighs an action's factors equally, keeps only those that B.1 ties to
-    it, or makes one action a quarter dearer.
-    """
+def weights(action: str, available: Collection[str]) -> dict[str, float]:
+    """Return the weights of an action's available factors, scaled to sum to 1."""
     chosen = {name: weight for name, weight in WEIGHTS[action].items() if name in available}
-    if variant == "equal":
-        chosen = dict.fromkeys(chosen, 1.0)
-    elif variant == "named":
-        chosen = {name: weight for name, weight in chosen.items() if name in _NAMED_IN_B1}
-    scale = (_DEARER if variant == f"{action}_dearer" else 1.0) / sum(chosen.values())
+    scale = 1.0 / sum(chosen.values())
     return {name: weight * scale for name, weight in chosen.items()}
 
 
 def factors(record: FireRecord) -> dict[str, np.ndarray]:
-    """Each factor's map. Whatever varies in time is averaged over the training weeks alone."""
+    """Return each factor's map. One that varies in time is averaged over the training weeks."""
     train, layers = record.in_split("train"), record.layers
     found = {name: layer for name, layer in layers.items() if name != "exposure"}
     if "wind" in record.weather:
@@ -71,12 +52,12 @@ def factors(record: FireRecord) -> dict[str, np.ndarray]:
 def decision_loss(
     record: FireRecord, variant: Variant = "main", misalignment: float = 0.0
 ) -> np.ndarray:
-    """(actions, cells)."""
+    """Return the loss of each action in each cell, with the shape (actions, cells)."""
     if variant == "aligned":
         return _aligned_loss(record.fires.count.shape[-1], misalignment)
     burned = record.burned_in_training()
     percentile = {name: _percentile(layer, burned) for name, layer in factors(record).items()}
-    by_action = [weights(action, variant, percentile) for action in ACTIONS]
+    by_action = [weights(action, percentile) for action in ACTIONS]
     return np.array([sum(w * percentile[name] for name, w in row.items()) for row in by_action])
 
 
@@ -88,7 +69,7 @@ def _percentile(layer: np.ndarray, among: np.ndarray) -> np.ndarray:
 
 
 def _aligned_loss(size: int, misalignment: float) -> np.ndarray:
-    """A positive control on which the vertex objective must succeed: five bands across the map,
+    """Return a loss on which the vertex objective must succeed: five bands across the map,
     each with one best action and a lowest loss of its own.
 
     In the western share `misalignment` of the map, the lowest loss follows five stripes that cross

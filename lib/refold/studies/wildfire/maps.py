@@ -11,6 +11,7 @@ MAPPED_PARTITIONS = ("vertex", "integral", "regret", "k_means")
 
 
 def run_maps(config: MapConfig, seed: int, context: Context) -> Metrics:
+    """Return the landscape, the loss, and each partition's sets at each number of sets."""
     task = build_task(config, context)
     observed = task.observed(config.observed_only)
 
@@ -41,7 +42,10 @@ def labelled_maps(config: MapConfig, metrics: Metrics) -> Labelled:
 
 
 def run_test_weeks(config: TaskConfig, seed: int, context: Context) -> Metrics:
-    """A policy's stored loss is one of a week's `action_losses`, and so tells its action."""
+    """Return each test week's date, its fire's cell, and every action's loss there.
+
+    A policy's stored loss is one of those `action_losses`, which tells the action that it took.
+    """
     task = build_task(config, context)
     return {
         "date": task.record.weeks[task.weeks["test"]].astype(str).tolist(),

@@ -26,7 +26,7 @@ def _folded(objective: str, loss: Floats, prior: Floats, n_sets: int, seed: int)
 
 
 def _folded_for_regret(loss: Floats, prior: Floats, n_sets: int, seed: int) -> Ints:
-    """The only one of ours that looks beyond the loss, at the training prior."""
+    """Return sets from the regret objective, which also sees how often each cell burned."""
     forecasts = np.random.default_rng(seed).dirichlet(_FORECAST_CONCENTRATION * prior, 1000)
     return fold(loss, "regret", n_sets=n_sets, weights=prior, samples=forecasts, seed=seed).labels()
 
@@ -36,7 +36,7 @@ def _baseline(name: str, loss: Floats, prior: Floats, n_sets: int, seed: int) ->
 
 
 def _spatial_blocks(loss: Floats, prior: Floats, n_sets: int, seed: int) -> Ints:
-    """Near-square blocks of equal area: bands of rows, each cut across."""
+    """Return near-square blocks of equal area, made by cutting across bands of rows."""
     size = round(len(prior) ** 0.5)
     in_band = [len(part) for part in np.array_split(range(n_sets), round(n_sets**0.5))]
     edges = np.cumsum([0, *in_band]) * size**2 // n_sets

@@ -24,26 +24,26 @@ class Task:
     weeks: dict[str, Ints]  # the target weeks of each split
 
     def targets(self, split: str) -> Ints:
-        """The cell of each week's largest fire."""
+        """Return the cell of each week's largest fire."""
         return self.record.fires.largest[self.weeks[split]]
 
     def prior(self) -> Floats:
-        """How often each cell held the largest fire in training, smoothed."""
+        """Return how often each cell held the largest fire in training, smoothed."""
         counts = np.bincount(self.targets("train"), minlength=self.loss.shape[1])
         return (1 - _UNIFORM_SHARE) * counts / counts.sum() + _UNIFORM_SHARE / len(counts)
 
     def observed(self, observed_only: bool) -> np.ndarray:
-        """(cells,): all of them, or those that burned in training. A record may not cover a cell
-        at all, and one that never burned is our best sign of that."""
+        """Return a mask of all cells, or of those that burned in training. A record may not cover
+        a cell at all, and never having burned is our best sign of that."""
         burned = self.record.burned_in_training().ravel()
         return burned if observed_only else np.ones_like(burned)
 
     def losses(self, actions: Ints, split: str) -> Floats:
-        """What one action a week loses at that week's largest fire."""
+        """Return the loss of each week's action at that week's largest fire."""
         return self.loss[actions, self.targets(split)]
 
     def regret(self, actions: Ints, split: str) -> float | None:
-        """The expected loss above the Bayes action's; only a simulator knows it."""
+        """Return the mean expected loss above the best action's, or None outside the simulator."""
         if self.record.truth is None:
             return None
         expected = self.record.truth[self.weeks[split]] @ self.loss.T
@@ -74,7 +74,7 @@ def build_task(config: TaskConfig, context: Context) -> Task:
 
 
 def _coarsened(record: FireRecord, size: int) -> FireRecord:
-    """The same record, with square blocks of cells joined until `size` are left on a side."""
+    """Return the record with square blocks of cells joined until `size` are left on a side."""
     fine, fires = Grid().size, record.fires
     block = fine // size
 

@@ -20,9 +20,11 @@ TrainingLoss = Callable[[Tensor, Tensor], Tensor]  # of a batch's outputs and ta
 def train(
     config: PolicyConfig, task: Task, labels: Ints, seed: int, context: Context
 ) -> tuple[list[float], dict[str, Floats]]:
-    """Each epoch's training loss, and three forecasts: of the scored weeks at the "final" epoch,
-    as in the paper, and at the "early" one with the lowest validation loss, and of the
-    "validation" weeks at the final epoch."""
+    """Train one network, and return each epoch's training loss and three forecasts.
+
+    "final" forecasts the scored weeks after the last epoch, as in the paper, and "early" after the
+    epoch with the lowest validation loss. "validation" forecasts those weeks after the last epoch.
+    """
     last_batch = len(task.weeks["train"]) % config.batch_size or config.batch_size
     if config.grid_size == 8 and last_batch == 1:  # it shrinks to one value, with no variance
         raise UserError("the coarse grid cannot train on a batch of one; set another batch_size")

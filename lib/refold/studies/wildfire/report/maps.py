@@ -4,14 +4,15 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.colors import ListedColormap
+from matplotlib.colors import ListedColormap, LogNorm
 
+from refold.datasets.wildfire import builder
 from refold.datasets.wildfire.grid import Grid
 from refold.reporting import style
 from refold.reporting.frames import by_seed, setting, trial_keys, values, where
 from refold.reporting.text import Text
 from refold.reporting.widgets import widget
-from refold.studies.wildfire.loss import ACTIONS
+from refold.studies.wildfire.loss import ACTIONS, decision_loss
 from refold.studies.wildfire.maps import MAPPED_PARTITIONS
 from refold.studies.wildfire.report.comparison import (
     CONSTANT,
@@ -26,15 +27,41 @@ from refold.studies.wildfire.report.comparison import (
 )
 
 _ACTION_COLOURS = (style.YELLOW, style.SKY, style.RED)  # each shows on a light and a dark page
+_EXAMPLE_DAY = "2013-08-22"  # during the Rim Fire
 _ACTIONS = {"actions": ACTIONS, "actionColours": _ACTION_COLOURS}
 
 
 def _whole_numbers(rows: pd.DataFrame) -> list[int]:
-    """The first seed's list of cells, sets or actions."""
+    """Return the first seed's list of cells, sets or actions."""
     return by_seed(where(rows, seed=0))[0].astype(int).tolist()
 
 
+def example_figure() -> style.Picture:
+    """Return one day of the shipped daily record: its input, its target, and the choice to make."""
+    record, grid = builder.load("modis_daily", None), Grid()
+    day = np.searchsorted(record.weeks, np.datetime64(_EXAMPLE_DAY))
+    cell, extent = record.fires.largest[day], (grid.west, grid.east, grid.south, grid.north)
+    losses = decision_loss(record)[:, cell]
+    picture, axes = style.figure(1, 3, 2.9, width_ratios=(4, 4, 3))
+    for ax, step, role in zip(axes, (day - 1, day), ("Input", "Target"), strict=False):
+        ax.imshow(record.layers["elevation"], "Greys", extent=extent, vmax=7000)
+        power = np.ma.masked_equal(record.fires.magnitude[step], 0)
+        image = ax.imshow(power, "autumn_r", norm=LogNorm(10, 1e4), extent=extent)
+        ax.set(title=f"{role}: {record.weeks[step]}", xlabel="longitude (degrees)")
+        ax.set(xticks=[-121, -120, -119], yticks=[36, 37, 38, 39])
+    latitudes, longitudes = grid.centres()
+    place = longitudes[cell % grid.size], latitudes[cell // grid.size]
+    axes[1].plot(*place, "o", ms=13, mfc="none", mec=style.BLACK)
+    axes[0].set_ylabel("latitude (degrees)")
+    picture.colorbar(image, ax=axes[1], shrink=0.7, label="fire power (MW)")
+    axes[2].bar(ACTIONS, losses, color=_ACTION_COLOURS, ec=style.BLACK, lw=0.5)
+    axes[2].set(title="Decision", ylabel="loss in the ringed cell")
+    axes[2].tick_params(axis="x", rotation=30)
+    return picture
+
+
 def figure_5_1(frame: pd.DataFrame) -> style.Picture:
+    """Return the paper's Figure 5.1, above three maps that explain its sets."""
     rows, task = where(frame, part="maps"), on_records(frame)[0]
     origami, grid = task.policies("vertex")[0], Grid()
     loss, height, slope, observed, targets = (
@@ -64,14 +91,14 @@ def figure_5_1(frame: pd.DataFrame) -> style.Picture:
         if k != 2:  # the sets have no order
             bar = picture.colorbar(image, shrink=0.7)
     bar.set_ticks(range(len(ACTIONS)), labels=ACTIONS)
-    picture.suptitle(f"Training weeks of the {task.title}", fontsize=9)
+    picture.suptitle(f"{task.title}: the training years", fontsize=9)
     picture.supxlabel("longitude (degrees)", fontsize=9)
     picture.supylabel("latitude (degrees)", fontsize=9)
     return picture
 
 
 def fire_map(frame: pd.DataFrame) -> Text:
-    """The first record's sets, under each objective and at each number of sets."""
+    """Return the interactive map of the sets, by objective and by number of sets."""
     rows = where(frame, part="maps")
     (loss,) = values(rows, "loss")
     observed = _whole_numbers(where(rows, metric="observed"))
@@ -92,7 +119,7 @@ def _sets(rows: pd.DataFrame) -> dict[str, list[int]]:
 
 
 def fire_weeks(frame: pd.DataFrame) -> Text:
-    """What each policy did in each test week, with its first seed."""
+    """Return the interactive map of what each policy's first seed did in each test week."""
     tasks, extras = on_records(frame), on_records(frame, "weekly_map")
     records = [_weeks(*pair) for pair in zip(tasks, extras, strict=True)]
     numbers = pd.concat(
@@ -107,7 +134,7 @@ def fire_weeks(frame: pd.DataFrame) -> Text:
 
 
 def _weeks(task: Comparison, extra: Comparison) -> dict[str, Any]:
-    """`extra` holds the policies that were run for this map alone."""
+    """Return one record's data for that map. `extra` holds the policies run for the map alone."""
     others = (LOCATION, DIRECT, CONSTANT, LAST_WEEK, ORACLE)
     burned = _whole_numbers(task.stored("burned"))
     return {
@@ -126,7 +153,7 @@ def _weeks(task: Comparison, extra: Comparison) -> dict[str, Any]:
 
 
 def _policy(task: Comparison, policy: Policy) -> dict[str, Any]:
-    """One that acts on its likeliest set or cell also says which that was."""
+    """Return a policy's weekly losses, and the set or cell that it predicted, if it names one."""
     shown: dict[str, Any] = {"name": policy.name, "losses": task.measured(policy)[0].tolist()}
     if policy.n_sets or policy == LIKELIEST_CELL:
         shown["predicted"] = _whole_numbers(task.stored("predicted_set", policy))

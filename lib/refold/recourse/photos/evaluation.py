@@ -57,8 +57,8 @@ class Evaluation:
     """Accuracy against the share of photos retaken. Print it to read it.
 
     At each share the model retakes the photos of highest gain, whatever their cost. The baselines
-    retake the least sure, and the oracle those that some retake would mend. Intervals are 95% t
-    intervals over objects.
+    retake by confidence or, if they add the photos, by margin. The oracle retakes those that some
+    retake would mend. Intervals are 95% t intervals over objects.
     """
 
     n_photos: int

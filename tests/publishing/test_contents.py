@@ -30,7 +30,7 @@ _, *SECTIONS = (ROOT / "book/contents.md").read_text("utf-8").split("\n## ")
     ids=["ORIGAMI", "RecourseNet"],
 )
 def test_each_item_is_rebuilt_in_a_section_that_exists(items, section):
-    rows = dict(re.findall(r"^\| (.*?) \|.*\| (.*) \|$", section, re.M))
+    rows = dict(re.findall(r"^\| \[(.*?)\](.*) \|$", section, re.M))
     for item in items:
         links = re.findall(r"notebooks/(\w+)\.ipynb#([\w-]+)", rows[item])
         assert links, item

@@ -8,6 +8,7 @@ import pandas as pd
 
 from refold.reporting.statistics import Interval
 
+_PROFILE = "[profile](../book/guide/running.md#profiles)"
 DEMONSTRATION = (
     "The `quick` profile runs tiny trials on toy data. Its numbers and verdicts show that the "
     "code runs, and say nothing about the paper."
@@ -80,4 +81,4 @@ def banner(profile: str, scale: str = "") -> Text:
     """Return the note at the top of a page that says at what scale its results were run."""
     if profile == "quick":
         return Text(f"> **Demonstration.** {DEMONSTRATION}")
-    return Text(f"> **Profile `{profile}`.** {scale}")
+    return Text(f"> **Scale of these results** (the {_PROFILE} `{profile}`). {scale}")

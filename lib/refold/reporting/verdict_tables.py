@@ -74,8 +74,8 @@ def _with_origin(table: str, rows: list[Verdict], sources: Iterable[pd.DataFrame
 def holm_note(rows: Iterable[Verdict]) -> str:
     """Return the footnote that explains the dagger, or "" if no row has one."""
     note = (
-        "† This verdict does not survive Holm's correction, which allows for the chance that comes "
-        "with testing one claim on several data sets."
+        "† This verdict could be due to chance. Testing one claim in several set-ups makes a false "
+        "result more likely, and it is not significant once Holm's correction allows for that."
     )
     return f"<small>{note}</small>" if any(row.survives_holm is False for row in rows) else ""
 

@@ -101,7 +101,7 @@ def test_an_answer_shows_shares_as_points_and_says_when_the_papers_effect_is_rul
     measured = Measurement("x", "a", "A", Interval(0.001, -0.02, 0.022, 5))
     *_, row = answer_table([Verdict(stated, "standard", "folding", measured)]).splitlines()
     assert row.replace("\u00a0", " ").startswith("| A | 18.1 | 0.1 [−2.0, 2.2] |")
-    assert "no effect of the paper's size" in row and "too wide" not in row
+    assert "no effect of the paper's size" in row and "either answer" not in row
 
 
 def test_an_interval_that_holds_a_threshold_other_than_zero_is_not_called_no_effect():

@@ -15,7 +15,7 @@ _REASONS = {
     "opposite": "the opposite was found",
     "short": "short of the stated size",
     "negligible": "no practical difference",
-    "too_wide": "interval too wide",
+    "too_wide": "the interval allows either answer",
     "no_signal": "this set-up could not show it",
 }
 _SIZES = {

@@ -179,10 +179,10 @@ page.text(tables.gains_table(results))
 
 # %% tags=["remove-input"]
 page.answer(
-    "No. We let a comparison hold or fail only if the data set has *signal*: on the validation "
-    "set, some method other than the oracle must beat the best constant action by an interval "
-    "above zero. None of our real data sets passes, so every comparison above is inconclusive, "
-    "even where its interval excludes zero."
+    "No. We let a comparison hold or fail only if the data set has {term}`signal`: on the "
+    "validation set, some method other than the oracle must beat the best constant action by an "
+    "interval above zero. None of our real data sets passes, so every comparison above is "
+    "inconclusive, even where its interval excludes zero."
 )
 
 # %% tags=["remove-input"]
@@ -191,7 +191,8 @@ page.answer(
     "saves {interval wildfire.persistence_beats_constant/modis_daily}. It saves about as much on "
     "the validation days, but those are fewer and the interval includes zero. One fire spans many "
     "days, so we resample blocks of 32 days with a fire, a length that we fixed before training. "
-    "With blocks of 8, these data would have passed."
+    "With blocks of 8, these data would have passed, and the claim that ORIGAMI beats the direct "
+    "policy would have failed."
 )
 
 # %% tags=["remove-input"]
@@ -206,10 +207,11 @@ page.folded(
 # %% tags=["remove-input"]
 page.answer(
     "Under our loss, its sets throw away what the decision needs. To show this we replace the "
-    "network by a perfect predictor, which always names the set that holds the fire. It saves "
-    "{interval wildfire.known_sets_beat_constant/modis_daily} over the best constant action in "
-    "the Sierra Nevada, and {interval wildfire.known_sets_beat_constant/turkey} in Turkey. "
-    "Knowing the fire's cell saves far more. This test uses no forecast, so it needs no signal."
+    "network by a perfect predictor, which always names the set that holds the fire. Even that "
+    "does not clearly beat the best constant action: it saves {interval "
+    "wildfire.known_sets_beat_constant/modis_daily} in the Sierra Nevada, and {interval "
+    "wildfire.known_sets_beat_constant/turkey} in Turkey. Knowing the fire's cell saves far more. "
+    "This test uses no forecast, so it needs no signal."
 )
 
 # %% [markdown]
@@ -264,8 +266,8 @@ page.answer(
     "its loss by {interval wildfire.shift_helps_origami/modis_daily}. It then saves {interval "
     "wildfire.shifted_beats_direct/modis_daily} over the direct policy. None of our small "
     "networks clearly beats the best constant action here, and persistence does better than all "
-    "of them. So the paper's ranking would need both better sets and a better forecast than ours. "
-    "Without signal, these comparisons too are inconclusive."
+    "of them. So at our scale better sets alone do not give the paper's ranking. Without signal, "
+    "these comparisons too are inconclusive."
 )
 
 # %% tags=["remove-input"]
@@ -415,7 +417,7 @@ page.folded(
 page.answer(
     "Some do a little better than ORIGAMI's on the weekly data, but none clearly beats the best "
     "constant action. It also matters which cells vote: if all do, ORIGAMI (5) takes the same "
-    "action in every test week in the Sierra Nevada."
+    "action in every test week of the weekly Sierra Nevada data."
 )
 
 # %% [markdown]
@@ -440,10 +442,10 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "Not those that we varied. ORIGAMI does not lead with early stopping, with the UNet that the "
-    "paper also names, or on any other data set. Nor did it clearly beat any of the paper's "
-    "trained baselines under five other weightings of our loss, in runs on the weekly Sierra "
-    "Nevada data that Refold no longer includes."
+    "Not those that we varied. ORIGAMI does not clearly lead with early stopping, with the UNet "
+    "that the paper also names, or on any other data set. Nor did it clearly beat any of the "
+    "paper's trained baselines under five other weightings of our loss, on the weekly Sierra "
+    "Nevada data. Refold does not include those last runs."
 )
 
 # %% tags=["remove-input", "hide-output"]
@@ -490,7 +492,8 @@ page.verdict_table()
 #   no signal, we added two more seeds and the simple forecast, which was the best of three rules on the training years. A fourth rule, by
 #   calendar month, had shown no signal either.
 # - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before
-#   training on it. We also looked at Turkey by day, where persistence showed no signal, and trained nothing on it.
+#   training on it. We also looked at Turkey by day, where persistence saved nothing clear and the simple forecast only a
+#   little. We trained nothing on it.
 # - We added the comparison with location predict's likeliest cell after seeing the results under its other rule.
 #
 # Weather may make fires easier to predict than they are here, and the authors' loss may suit the vertex objective better than ours does.

@@ -14,6 +14,7 @@ from refold.studies.wildfire import STUDY
 from refold.studies.wildfire.report import evidence, figures, tables
 from refold.studies.wildfire.report.comparison import (
     CONSTANT,
+    DIRECT,
     LAST_WEEK,
     ORACLE,
     ORIGAMI_5,
@@ -138,7 +139,7 @@ def test_what_the_chapter_says_in_words_of_table_5_1(chapter):
     for policy in daily.policies():
         assert daily.gain(policy, CONSTANT).low < 0 and daily.gain(policy, LAST_WEEK).mean < 0
     in_blocks_of_8 = replace(daily, id="weekly")
-    assert in_blocks_of_8.has_signal
+    assert in_blocks_of_8.has_signal and in_blocks_of_8.gain(ORIGAMI_5, DIRECT).high < 0
 
 
 def test_an_interval_over_days_keeps_the_mean_and_allows_for_long_fires(chapter):

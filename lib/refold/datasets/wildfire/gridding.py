@@ -32,7 +32,8 @@ def ignitions(weeks: np.ndarray, starts: Files, *landscape: Files) -> Arrays:
 def turkey(weeks: np.ndarray, detections: Files, elevation: Files, land_cover: Files) -> Arrays:
     from refold.datasets.wildfire import rasters  # here, since the shipped arrays need no rasterio
 
-    events, arrays = _events(fires.read_firms, detections), {}
+    events = _events(fires.read_firms, detections)
+    arrays: Arrays = {}
     for box, grid in enumerate(TURKEY_BOXES):
         layers = rasters.read_terrain(elevation, grid, has_sea=True)
         layers |= rasters.read_land_cover(land_cover, grid)
@@ -68,7 +69,7 @@ def _events(read: Callable[[Path], pd.DataFrame], paths: Sequence[Path]) -> pd.D
 def _named(box: int, weekly: fires.WeeklyFires, layers: Arrays) -> Arrays:
     count, magnitude = (maps.reshape(len(maps), -1) for maps in (weekly.count, weekly.magnitude))
     week, cell = np.nonzero(count)
-    listed = {
+    listed: Arrays = {
         "week": week.astype(np.uint16),
         "cell": cell.astype(np.uint16),
         "count": count[week, cell].astype(np.uint32),

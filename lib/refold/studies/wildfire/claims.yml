@@ -238,7 +238,7 @@ findings:
       wildfire.beats_location_5: {modis_daily: inconclusive, turkey: inconclusive}
       wildfire.beats_likeliest_cell_5: {modis_daily: inconclusive, turkey: inconclusive}
   - text: >-
-      Under our wildfire loss, which runs from 0 to 1, a better forecast could not rescue ORIGAMI, because its
+      Under our wildfire loss, which runs from 0 to 1, a better forecast would gain ORIGAMI little, because its
       sets of map cells ignore which action is best in each cell. On weekly fires in Turkey, even a perfect
       predictor of the set saves only {interval wildfire.known_sets_beat_constant/turkey} over always taking
       the same action. Adding a well-chosen constant to each cell's losses changes no decision, but it
@@ -253,8 +253,8 @@ findings:
       simulated fires that network is ahead in all six settings that we tried, by
       {size wildfire.sweep_beats_direct/simulated} of expected loss on average, though in three of them the
       95% interval includes zero. ORIGAMI clearly wins one of our 18 simulated comparisons, and we found that
-      one after the fact. It needs predictable fires, a loss built to suit the sets, and a baseline that acts
-      on its single likeliest cell.
+      one after the fact. That win needs predictable fires, a loss built to suit ORIGAMI's sets of map cells,
+      and a baseline that predicts the fire's cell and acts only on the likeliest one.
     rests_on:
       wildfire.sweep_beats_direct: {simulated: fails}
       wildfire.control_beats_likeliest_cell: {aligned: holds}

@@ -135,7 +135,7 @@ def shift_figure(frame: pd.DataFrame) -> style.Picture:
         columns=["data", "policy", "share of the shift", "baseline", "loss saved"],
     )
     picture = style.Picture(6.6, numbers, trial_keys(pd.concat(x.source for x in (*tasks, main))))
-    top, bottom = picture.subfigures(2, 1, height_ratios=(3, 2))
+    top, bottom = picture.subfigures(2, 1, squeeze=False, height_ratios=(3, 2)).ravel()
     axes = top.subplots(1, len(tasks), sharey=True, squeeze=False)[0]
     for ax, task in zip(axes, tasks, strict=True):
         for name, policy in curves.items():

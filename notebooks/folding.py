@@ -16,7 +16,11 @@
 #
 # Outcomes that call for the same action need not be told apart. ORIGAMI {cite:p}`poli2023` merges them two at a time,
 # and calls each merge a {term}`fold`. It ends with a few {term}`sets <set>` of outcomes, so that the model has only to
-# predict the set. This chapter explains the method, rebuilds the paper's two drawings of it, and checks two of its proofs.
+# predict the set. The *simplex* of the title is the space of all possible forecasts, which loses a dimension at each fold.
+#
+# This chapter explains the method, rebuilds the paper's two drawings of it, and checks two of its proofs. The code uses
+# Refold, this book's Python library. Its function `fold` runs ORIGAMI, and the second argument, here `"integral"`, names the
+# {term}`objective` that chooses each fold.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -85,14 +89,15 @@ refold.h_entropy(stall, [1 / 8] * 8)
 # **The paper's Figure 2.1 reproduces.** It is a drawing with no numbers, and its point is that a fold changes the decision
 # for some forecasts and not for others.
 #
-# The *simplex* is the set of all possible forecasts. With three outcomes it is a triangle, and at each corner, or *vertex*,
+# With three outcomes the simplex is a triangle. Each point in it is a forecast, and at each corner, or *vertex*,
 # one outcome is certain. Merging two outcomes folds that triangle into a line, which gives the method its name.
-# By default there are two actions here: the first loses 1 under outcome 1, the second loses 1 under outcome 3, and all else is free.
+# Unless you run this page with your own loss matrix, the figure has two actions. The first has a loss of 1 under outcome 1,
+# the second has a loss of 1 under outcome 3, and every other loss is 0.
 
 # %% tags=["remove-input"]
 page.figure(
     report.simplex_figure(loss),
-    "The paper's Figure 2.1, rebuilt, with a column for each possible fold. Top: every forecast, shaded by its gap. The best action changes at the white lines before the fold, and at the dashed red line after it. Where there is no dashed line, the best action after the fold no longer depends on the forecast. Bottom: each action's expected loss after the fold. The lowest of them is the H-entropy.",
+    "The paper's Figure 2.1, rebuilt, with a column for each possible fold. Top: every forecast, shaded by its gap. White lines separate forecasts with different best actions when nothing is folded. The dashed red line does the same once the fold is made. Where there is no dashed line, the best action after the fold no longer depends on the forecast. Bottom: each action's expected loss after the fold. The lowest of them is the H-entropy.",
     alt="Three triangles shaded by the gap of each fold, each above a plot of expected loss along the folded simplex",
 )
 
@@ -100,8 +105,10 @@ page.figure(
 # ## Figure 3.1
 #
 # **The paper's Figure 3.1 reproduces.** It is also a drawing, in which two folds take five outcomes to three sets.
-# We chose a loss matrix whose second and third outcomes have nearly the same losses, as have the fourth and fifth, and
-# `fold` finds the paper's sets. Each fold leaves one set fewer, so a run is a tree that can be cut at any number of sets.
+# It merges the second outcome with the third, and the fourth with the fifth. We chose a loss matrix in which the outcomes of each
+# pair have nearly the same losses, and `refold.fold` finds the same sets with the paper's default objective, `"vertex"`
+# ([defined below](#which-fold-comes-next)). Each fold leaves one set fewer, so the folds of one run form a tree that can be cut
+# at any number of sets.
 
 # %%
 five_outcomes = [[0.1, 0.5, 0.52, 0.9, 0.95], [0.9, 0.6, 0.55, 0.3, 0.25]]
@@ -119,10 +126,12 @@ page.figure(
 #
 # **Both propositions hold.** Proposition 1 says that no sequence of folds lowers the H-entropy. A set's loss is at least
 # that of each of its outcomes, so no action can look better after a fold. Proposition 3 says that the H-entropy is lowest
-# at a corner of the simplex. It is a minimum of linear functions, and so it is concave.
+# at one of the simplex's corners. The H-entropy is a minimum of linear functions, so it is concave, and a concave function
+# takes its lowest value at a corner. The paper uses this to motivate the vertex objective.
 #
 # To check both, we draw random loss matrices, and fold each in a random order down to one set. We try forecasts that range
-# from nearly certain to nearly uniform. Neither quantity in the table may be negative by more than rounding error.
+# from nearly certain to nearly uniform. If the propositions are true, neither quantity in the table can be negative
+# by more than rounding error.
 
 # %% tags=["remove-input"]
 page.text(report.propositions_table(results))
@@ -194,7 +203,9 @@ print(refold.follow(coarse, with_awning).sets())
 # %% [markdown]
 # ## Verdicts
 #
-# Numbers in brackets are 95% confidence intervals over random seeds.
+# Each row gives the {term}`verdict` on one proposition. "Ours" is the smallest value that a random seed found, averaged over
+# seeds, with its 95% confidence interval in brackets. "Needs" is the threshold that the interval must clear, which allows for
+# rounding error. "Paper" is empty, because the paper gives proofs and no measurements.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -203,14 +214,17 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # - Figures 2.1 and 3.1 are rebuilt from the paper's text and captions, so their layout is ours.
-# - The paper's pseudocode for the vertex objective drops the absolute value of its equation 6. We follow the equation.
+# - The paper's pseudocode for the vertex objective drops the absolute value of its equation 6, which is the formula for
+#   $\operatorname{cost}(i, j)$ above. We follow the equation.
 # - The paper defines its loss matrix with a row for each outcome, but uses it with a row for each action. We keep a row
 #   for each action.
-# - Its pseudocode for the integral objective samples new forecasts over the sets after each fold, so a set of 500 outcomes
-#   is on average as probable as a set of one. By default we sample forecasts over the outcomes once, and add them up within
-#   each set, as its equation 3 implies. `resample=True` follows the pseudocode.
-# - The paper also proposes giving a set the mean of its outcomes' losses, weighted by the forecast. Every gap is then zero,
-#   and no fold can be chosen. We weight by a fixed prior.
+# - Its pseudocode for the integral objective samples new forecasts after each fold, and treats each set as a single outcome.
+#   So a set of 500 outcomes is on average as probable as a set of one.
+#   By default we sample forecasts over the outcomes once, and add them up within each set, as the paper's
+#   definition of this objective (its equation 3) implies. `resample=True` follows the pseudocode.
+# - Besides the worst loss, the paper proposes giving a set the mean of its outcomes' losses, weighted by the forecast. That leaves
+#   every action's expected loss unchanged, so every gap is zero and no fold is cheaper than another. Our `mean` extension instead
+#   weights by a fixed {term}`prior`, which is the same for every forecast.
 #
 # ## Things to try
 #

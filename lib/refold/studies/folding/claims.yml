@@ -17,10 +17,11 @@ claims:
     threshold: -1.0e-12
 findings:
   - text: >-
-      The ORIGAMI paper proves that merging outcomes never lowers the expected loss of the best action, and that this
-      loss is lowest when one outcome is certain. We checked both on random loss matrices and forecasts, and found
-      no exception beyond rounding error. So a merge can at best cost nothing, and what matters is which merges
-      are chosen.
+      The ORIGAMI paper proves that merging outcomes never lowers the expected loss of the best action, if each
+      merged group takes the worst of its outcomes' losses. So a merge can at best cost nothing, and what matters is
+      which merges are chosen. The paper also proves that, of all forecasts, one that is certain of some outcome gives
+      the best action its lowest expected loss. We checked both on random loss matrices and forecasts, and found
+      no exception beyond rounding error.
     rests_on:
       folding.entropy_rises: {generated: holds}
       folding.minimum_at_vertex: {generated: holds}

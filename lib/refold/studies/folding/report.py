@@ -36,7 +36,10 @@ def evidence(frame: pd.DataFrame) -> list[Measurement]:
 
 
 def scale(frame: pd.DataFrame) -> str:
-    return "The checks use generated losses and need no data."
+    return (
+        "A profile sets the scale of the experiments, but these checks are the same in every "
+        "profile. They use generated losses and need no data."
+    )
 
 
 def example_figure(tree: FoldTree) -> style.Picture:

@@ -16,8 +16,11 @@
 #
 # The paper offers three objectives, named vertex, integral and max-increase, and this chapter compares them. We judge
 # their sets by {term}`regret`: the extra expected loss from choosing the action with only the sets' probabilities, and not
-# every outcome's. Here is one generated problem with two actions and 300 outcomes, folded into five sets by two of the
-# paper's objectives and by Refold's own, which is named `regret`.
+# every outcome's. Refold, the library that this book describes, adds a method that searches for the sets with the least
+# regret. We call it the regret objective, and its name in code is `regret`.
+#
+# Here is one generated problem with two actions and 300 outcomes, folded into five sets by two of the paper's objectives
+# and by Refold's own. Each call returns a *tree*, which records the folds in order.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -56,7 +59,7 @@ for name in ("integral", "regret"):  # these two can use sample forecasts
 # %% tags=["remove-input"]
 page.figure(
     report.opposite_actions_figure(loss, trees),
-    "Each dot is an outcome, and each colour is a set. Action 1 is best above the dashed line, and action 2 below it. A set that crosses the line hides which action to take.",
+    "Each dot is an outcome, placed by its loss under each action, and each colour is a set. Action 1 is best above the dashed line, and action 2 below it. A set that crosses the line hides which action to take.",
     alt="Three scatter plots of outcomes coloured by set",
 )
 
@@ -69,20 +72,21 @@ page.opening()
 # %% [markdown]
 # ## The candidates
 #
-# The paper measures the harm of a fold by its [*gap*](folding.ipynb#h-entropy-and-the-gap). That is how much the best
-# action's expected loss rises when each set is charged the worst loss of its outcomes. Regret differs from the gap. It
-# chooses the action from each set's mean loss, and counts only what that choice truly costs.
+# The paper measures the harm of a fold by its [*gap*](folding.ipynb#h-entropy-and-the-gap). It takes an action's
+# loss on a set to be that action's worst loss on any outcome in the set. The gap is how much this raises the least expected
+# loss under a forecast. To measure regret, we instead choose the action from each set's mean loss, and count only the
+# extra loss that this choice truly brings.
 #
 # We compare these objectives:
 #
 # | Objective | From | The cost of a fold |
 # |---|---|---|
-# | vertex | the paper, as its default | The difference between the two sets' lowest losses |
+# | vertex | the paper, as its default | The difference between the two sets' lowest losses, where a set's lowest loss is that of its best action |
 # | max-increase | the paper | The largest gap under any forecast |
-# | integral | the paper | The mean gap over forecasts that are sampled uniformly, once |
+# | integral | the paper | The mean gap over random forecasts, drawn uniformly from all possible forecasts before the first fold |
 # | integral, fresh draws | the paper's pseudocode | The same, with new samples after each fold |
 # | integral, own forecasts | Refold | The same, over sample forecasts from the problem itself |
-# | amortized | Refold | A [neural network's estimate](amortization.ipynb#one-network-for-every-size) of the integral cost |
+# | amortized | Refold | A [neural network's estimate](amortization.ipynb#one-network-for-every-size) of the integral cost. The network comes already trained |
 # | regret | Refold | It has no cost per fold. It starts from several clusterings, and moves one outcome at a time to lower the regret on sample forecasts from the problem |
 #
 # The baselines see the loss matrix and no forecasts:
@@ -119,21 +123,24 @@ page.figure(
 )
 
 # %% [markdown]
-# The regret objective is built for this measure, with hyperparameters chosen on other seeds. So the next table also gives
-# the paper's measure, the gap, divided by the lowest that any of our methods reaches on the same problem.
+# The regret objective is built to lower regret, so this measure favours it. Its hyperparameters were chosen on other seeds.
+# The next table also gives the paper's measure, the gap, on the same held-out forecasts. Each gap is divided by the lowest
+# that any method in the table reaches on the same problem.
 
 # %% tags=["remove-input"]
 page.answer(
     "**By the gap, the paper's integral objective is best,** together with the network that imitates it. "
-    "So a small gap does not imply a small regret."
+    "Yet both have more regret than the clustering baselines, so a small gap does not imply a small regret."
 )
 
 # %% tags=["remove-input"]
 page.text(report.quality_table(results))
 
 # %% [markdown]
-# These are the {term}`verdicts <verdict>` behind the findings. The two tests against random sets are {term}`post hoc`,
-# and so is our choice to count a difference of under a tenth as too small to matter.
+# These are the {term}`verdicts <verdict>` behind the findings. "Ours" is our measurement, "Needs" is what the claim
+# requires of it, and "Paper" is the paper's number, if it gives one. The two tests against random sets are {term}`post hoc`,
+# and so is our choice to count a difference of under a tenth (±10 percentage points) as too small to matter. The third test
+# takes the better of its two baselines on each problem separately, so its number is not a ratio of two rows above.
 
 # %% tags=["remove-input"]
 page.text(section_verdicts(page.chapter, "regret-of-each-method"))
@@ -160,23 +167,24 @@ for name, tree in trees.items():
 # 2. **To try many numbers of sets, or to judge each set by its worst case, use `integral`** with the same `samples`.
 #    One run gives the sets for every size.
 # 3. **Use `max_increase` when you need a guarantee.** The sum of its folds' costs bounds the gap under every forecast,
-#    and `tolerance` stops the run before that sum passes a limit.
+#    and the argument `tolerance` stops the run before that sum passes a limit.
 # 4. **Use `amortized` in place of `integral`** when you have no forecasts, and want no sampling noise.
 # 5. **Use `vertex` only with care.** It is the [fastest](speed.ipynb), but it is safe only if outcomes with similar lowest
 #    losses share a best action. With millions of outcomes, prefer centred k-means.
 # 6. **Check the result on held-out forecasts `p`.** Compare `tree.regret(p)` with the regret of ignoring the forecast,
-#    which is `tree.regret(p, 1)` for a tree folded to one set. High accuracy at predicting the set proves little, since one
+#    which is `tree.regret(p, 1)`, the regret with all outcomes in one set. That call needs a tree that goes down to one set:
+#    a `regret` tree does, and the others need `n_sets=1`. High accuracy at predicting the set proves little, since one
 #    set may hold nearly every outcome.
 #
 # ## Proposition 2
 #
-# The paper's Proposition 2 is about the cost of the integral objective. It says that the variance of a fold's sampled cost is
+# The paper's Proposition 2 is about the work of computing the integral objective from sampled forecasts. It says that the variance of a fold's sampled cost is
 # inversely proportional to the number of samples. It concludes that the time to choose a fold is quadratic in the number of
 # outcomes, and linear in the number of actions. On logarithmic axes, those are slopes of −1, 2 and 1.
 
 # %% tags=["remove-input"]
 page.answer(
-    "**The proposition holds for Refold's code, but the paper's own pseudocode grows faster than it allows.** "
+    "**The proposition holds for Refold's code, but not for the running time of the paper's own pseudocode.** "
     "Refold's time has a slope of {interval folding.cost_quadratic_in_outcomes/generated} in the outcomes, where "
     "the paper states 2. The pseudocode builds a new loss matrix for every pair of outcomes, so its slope tends "
     "to 3. Refold only updates the expected losses."
@@ -201,8 +209,10 @@ page.text(section_verdicts(page.chapter, "proposition-2"))
 #
 # $$\max_b \; \max_p \; \min_a \, (\tilde L q)_a - (L p)_b .$$
 #
-# Here $L$ is the loss matrix and $p$ a forecast, and $\tilde L$ and $q$ are the same two after the fold. Refold solves these
-# programs by default, and `solver="ccp"` runs the paper's search. The table compares the two on random loss matrices.
+# Here $L$ is the loss matrix and $p$ a forecast, and $\tilde L$ and $q$ are the same two after the fold. So $(L p)_b$
+# is the expected loss of action $b$ before the fold, and the minimum over actions $a$ is the least expected loss after it.
+# Refold solves these programs by default, and `solver="ccp"` runs the paper's search. The table compares the two on
+# random loss matrices. A fold counts as worse if its exact cost is above that of the cheapest fold.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -245,7 +255,8 @@ page.folded(
 # 1. [Write an objective of your own](../book/guide/own-rule.md#your-own-objective), and run it beside these.
 # 2. In the first example, make the forecasts vague by raising the concentration from 0.01 to 1. How do the
 #    regret objective's sets change?
-# 3. See whether the order of the methods survives fewer outcomes, or far fewer sample forecasts:
+# 3. See whether the order of the methods survives fewer outcomes, or far fewer sample forecasts. Each command reruns
+#    this chapter, and `-p` sets a parameter, such as `set_counts`, the numbers of sets:
 #
 # ```bash
 # refold book objectives -p n_outcomes 100 -p set_counts 4,8 -p seeds 3

@@ -56,15 +56,17 @@ findings:
       without comparing the decisions that they lead to. We measure regret, the extra loss from deciding with only the
       probabilities of the merged groups. On generated problems, vertex has {mean folding.vertex_beats_random/generated}% of
       the regret of random groups, and the paper's integral formula has {mean folding.integral_beats_random/generated}%.
-      So on these problems the paper's default is no better than chance. We added both tests after seeing the results.
+      So on these problems the paper's default is no better than chance. We added both comparisons with random groups
+      after seeing the results.
     rests_on:
       folding.vertex_beats_random: {generated: fails}
       folding.integral_beats_random: {generated: holds}
   - text: >-
       Refold adds a method that is not in the paper: it searches directly for the groups of outcomes that harm decisions
       least on sample forecasts. On generated problems, the extra loss from deciding with only its groups' probabilities is
-      {mean folding.regret_beats_clustering/generated}% of that for the better of two clustering baselines, which see no
-      forecasts. It is Refold's default, and is named regret after that extra loss.
+      {mean folding.regret_beats_clustering/generated}% of that for the better, on each problem, of two baselines that see no
+      forecasts: Ward clustering of the outcomes' centred losses, and grouping the outcomes by their best action. The method is
+      Refold's default, and is named regret after that extra loss.
     rests_on:
       folding.regret_beats_clustering: {generated: holds}
 sections:

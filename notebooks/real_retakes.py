@@ -13,7 +13,7 @@
 # another {term}`setting`, such as a new angle, distance or light. It has to decide which photos to retake, and which setting to ask for.
 #
 # The RecourseNet paper {cite:p}`nagalapatti2022` proposes one method for this, which [another chapter](retakes.ipynb) tests on rendered and
-# edited images. Here both photos are real. We test RecourseNet, some simple baselines, and `fit_photos`, which is Refold's own method.
+# edited images. Here both photos are real. We test RecourseNet, some simple baselines, and `fit_photos`, our own method in the Python library Refold.
 # The paper uses neither of our data sets, so this page tests no number of the paper.
 
 # %% tags=["parameters", "remove-cell"]
@@ -37,7 +37,7 @@ results = page.frame
 # %% tags=["remove-input"]
 page.figure(
     example.example_figure(page.run.data_dir),
-    "One object under four settings. The model sees one of these photos, and may ask for another. We may not publish the real photographs, so they appear only when the book is built with `--data`.",
+    "One object under four settings. The model sees one of these photos, and may ask for another. We may not publish the real photographs, so they appear only if you build this page yourself, with `--data` naming your folder of data sets.",
     alt="One object under four settings",
 )
 
@@ -49,7 +49,8 @@ page.figure(
 #    of the true class. Two settings are unlike if they tend to give the same object different logits.
 # 3. **Add the logits of the two photos,** since the first photo is still evidence.
 #
-# It learns which settings are good by cross-validation, because a classifier gets nearly all of its own training photos right.
+# So its request depends on the setting of the first photo, and not on what that photo shows. It learns which settings are good
+# by cross-validation. On its own training photos a classifier is nearly always right, so every setting would look good there.
 #
 # ## Findings
 
@@ -68,7 +69,8 @@ page.opening()
 #
 # Six baselines use the same classifier as `fit_photos`, and retake the photos of which it is least sure. Each asks either for a random
 # setting, or for one fixed setting that did best in cross-validation. It then uses the second photo alone, averages the two photos'
-# probabilities, or adds their logits. The main one, *the fixed-setting baseline*, asks for the fixed setting and averages the probabilities.
+# probabilities, or adds their logits. The two that add logits retake by margin, and the other four by *confidence*, the highest class probability.
+# The main one, *the fixed-setting baseline*, asks for the fixed setting and averages the probabilities.
 #
 # Differences are in percentage points of accuracy. Brackets give 95% confidence intervals, over the objects and the random seeds.
 #
@@ -80,8 +82,8 @@ Yes, on both data sets. But `fit_photos` does no better overall than the fixed-s
 {interval real.beats_fused_constant/kth_tips2} points on KTH-TIPS2-b, which may be chance. On ETH-80 it is
 {interval real.beats_fused_constant/eth80}, a loss that is only just significant.
 
-We aimed for a lead of at least one point over both data sets, and did not show it. With 12 or 6 settings, retakes
-still help, and the two methods are again close. With 6, the interval rules out the lead that we aimed for.
+We aimed for a lead of at least one point in the mean of the two data sets, and did not show it. With 12 or 6 settings, retakes
+still help, and the two methods are again close. With 6, the interval for that mean rules out the lead that we aimed for.
 """)
 
 # %% tags=["remove-input"]
@@ -91,7 +93,7 @@ page.text(report.leads_table(results))
 page.figure(
     report.curves_figure(results),
     "Accuracy as more photos are retaken, with all settings on offer. The oracle knows the true class, and asks for a retake that corrects the answer if there is one. The vertical line marks 30%, where the tables compare the methods.",
-    alt="Accuracy against the share of photos retaken, for nine ways to retake",
+    alt="Accuracy against the share of photos retaken, for fit_photos, the six baselines, the oracle and no retake",
 )
 
 # %% [markdown]
@@ -99,8 +101,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer("""
-The choice of setting matters most, and it works differently on the two data sets. On ETH-80, asking for one good setting
-helps, and also asking that it be unlike the first does harm. On KTH-TIPS2-b it is the unlike setting that helps. That last step accounts for
+The choice of setting matters most, and it works differently on the two data sets. On ETH-80, it helps to ask for one good setting,
+but it does harm to prefer a setting unlike the first photo's. On KTH-TIPS2-b, that preference is what helps. It accounts for
 most of the difference between `fit_photos` and the fixed-setting baseline. With only 12 or 6 settings, its effect is unclear.
 """)
 
@@ -124,16 +126,18 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer("""
-We cannot tell the two apart. Every interval in the table's last column includes zero. RecourseNet's retakes
-raise its accuracy too, although one of its two variants leaves that open on KTH-TIPS2-b.
+We cannot tell RecourseNet and `fit_photos` apart. Every interval in the table's last column includes zero. RecourseNet's retakes
+raise its accuracy too. We ran two variants of it, and for one of them the rise on KTH-TIPS2-b may be chance.
 """)
 
 # %% [markdown]
 # RecourseNet trains a second network, the {term}`recommender`, to name the setting, and uses the second photo alone. Here its
 # classifier is linear, on the same frozen features. It is slow to train, so it has fewer seeds and wider intervals.
+# The table compares it with `fit_photos` on those seeds only.
 #
-# Its hyperparameter δ decides what the recommender learns. With δ = 0, the target is the best setting for the object's class. With *automatic δ*, which
-# is set from the training losses, an object that has an easily classified photo takes that photo's setting as its target instead.
+# The two variants differ in a threshold, δ, which decides what the recommender is taught. If a training object's best photo gives
+# the true class a probability above 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the best setting for the
+# object's class. With δ = 0, no photo passes the threshold. *Automatic δ* is set from the training losses.
 
 # %% tags=["remove-input"]
 page.text(report.recoursenet_table(results))
@@ -144,8 +148,11 @@ page.text(report.recoursenet_table(results))
 # %% tags=["remove-input"]
 page.answer("""
 `fit_photos` removes {mean real.removes_30_percent_of_errors/kth_tips2}% of the errors on KTH-TIPS2-b, and
-{mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our targets were 30% and 65%, so the first is undecided and the second is
-missed. On neither data set did we show that it beats the toughest of the six baselines.
+{mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our targets were 30% and 65%. The first lies inside its interval, so it is undecided. The second is
+missed.
+
+On neither data set did we show that `fit_photos` beats all six baselines. The table gives its lead over the *toughest* one: the lead whose
+interval reaches lowest, of the six. That need not be the most accurate baseline.
 """)
 
 # %% tags=["remove-input"]
@@ -161,10 +168,12 @@ It is roughly right, but we have too few objects to show that it is within 2 poi
 
 # %% [markdown]
 # With each request, `fit_photos` predicts the *gain*: how much the retake will raise the chance of a correct answer. An app can weigh
-# that against the bother to its user. The table compares it with the real rise in accuracy, on the photos that were retaken.
+# that against the bother to its user. The table compares it with the real rise in accuracy, on the photos that were retaken. The gains
+# in the earlier tables are smaller because they are averaged over all photos, retaken or not.
 #
-# If cross-validation cannot show that retakes help, the model predicts no gain and never asks for one. So that all methods
-# retake as many photos, every result on this page still makes such a model retake its least confident ones.
+# We train one model for each seed and fold. If cross-validation on its training objects cannot show that retakes help, a model predicts
+# no gain and never asks for a retake. The table says how many models do ask. In every result on this page, we make the others retake their
+# least confident photos anyway, so that all methods retake the same number.
 
 # %% tags=["remove-input"]
 page.text(report.gain_table(results))
@@ -173,8 +182,8 @@ page.text(report.gain_table(results))
 # ## A small example
 #
 # This example uses generated drawings of diseased leaves, and a tiny untrained network. Each disease shows clearly under only one
-# setting. No result above rests on these drawings. The printout says what retakes gained in cross-validation.
-# Its words "add, complement, margin" name the three rules at the top of this page, from the last to the first.
+# setting. No result above rests on these drawings. The printout says what retakes gained in cross-validation, averaged over several shares of photos retaken.
+# Its words "add, complement, margin" name the three rules: add the logits, ask for a good setting that is unlike the first, and retake by margin.
 
 # %%
 from refold import recourse
@@ -189,6 +198,7 @@ print(model.validation)
 
 # %% [markdown]
 # A leaf seen from afar is a close call. The model gives its best guess, the setting that it wants, and the gain that it expects.
+# The gain is printed as a probability, not in points.
 
 # %%
 leaf = test[test["object"] == "leaf 0104"].set_index("setting")["file"]
@@ -197,7 +207,8 @@ print(f"{first.prediction} ({first.confidence:.0%})")
 print(f"Retake: {first.setting}, for a gain of {first.gain:.2f}")
 
 # %% [markdown]
-# Given both photos, it answers again.
+# Given both photos, it answers again. This leaf does have blight, which shows clearly only at the tip. The model's request does not
+# depend on the disease that it suspects, so it need not be the setting that would settle the matter.
 
 # %%
 taken = ["from afar", first.setting]
@@ -219,9 +230,9 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # - **The rules of `fit_photos` are {term}`post hoc`.** We picked them from 16 variants on these two data sets, so they may do less well on
-#   yours. A variant that chose among eight rules on each training set was noisier, and was not shown to raise accuracy at all.
+#   yours. A variant that chose among eight combinations of rules on each training set was noisier, and was not shown to raise accuracy at all.
 # - **The data and the network are our choice.** The paper uses neither data set, and trains a whole ResNet-18. Here RecourseNet
-#   trains only a linear classifier, with our default schedule and no tuning.
+#   trains only a linear classifier, with our default training schedule and no tuning.
 # - **The scale is reduced.** Our copies of the photographs are small JPEGs, and the network sees them at half the size for which it was
 #   trained. There are few objects, and more seeds cannot make up for that.
 # - **Each retake is exactly the one that was asked for.** Both data sets were made in a laboratory. A person with a phone will follow
@@ -234,7 +245,8 @@ page.verdict_table()
 # 1. In the small example, give every photo of a leaf the same file. `fit_photos` should then say that
 #    retakes do not help.
 # 2. [Try your own photos](../book/guide/photos.md).
-# 3. See whether a better network needs fewer retakes, or whether fewer objects are enough to learn from:
+# 3. See whether a better network needs fewer retakes, or whether fewer objects are enough to learn from. `DIR` is the folder that holds
+#    [your download of the two data sets](../book/guide/data.md).
 #
 # ```bash
 # refold book real_retakes --data DIR -p seeds 3 -p network resnet50.a1_in1k

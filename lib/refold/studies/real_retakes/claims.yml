@@ -26,7 +26,7 @@ claims:
   - id: real.beats_best_baseline
     whose: refold
     statement: fit_photos beats all six baselines that retake under a fixed or a random setting
-    test: Its accuracy minus that of the toughest baseline, which is the one that leaves the interval's lower end lowest
+    test: Its accuracy minus that of the toughest baseline, meaning the lead whose interval reaches lowest of the six
     side: above
     negligible: 0.01
     post_hoc: true
@@ -77,11 +77,11 @@ claims:
     post_hoc: true
 findings:
   - text: >-
-      The RecourseNet paper says that a classifier gains by asking for a second photo under conditions that it chooses.
+      The RecourseNet paper says that a classifier gains by asking for a second photo under a setting that it chooses, such as a new angle.
       On two sets of real photographs that the paper does not use, our own method, fit_photos, gained
       {mean real.retakes_help/kth_tips2} points of accuracy on KTH-TIPS2-b and {mean real.retakes_help/eth80} on ETH-80
-      by retaking 30% of the photos. A baseline that always asks for the same conditions did as well on average, and slightly
-      better on ETH-80. So retakes help, but we could not show that choosing the conditions for each photo does, even
+      by retaking 30% of the photos. A baseline that always asks for the same setting did as well on average, and slightly
+      better on ETH-80. So retakes help, but we could not show that choosing the setting for each photo does, even
       though we designed fit_photos on these data sets.
     rests_on:
       real.retakes_help: {kth_tips2: holds, eth80: holds}

@@ -48,11 +48,13 @@ page.figure(
 # The main baseline, *no folding*, is a classifier that predicts every outcome. We test two ways to fold against it.
 #
 # - **The paper's vertex sets.** ORIGAMI chooses each merge by a formula, its {term}`objective`. *Vertex* is the fastest of the
-#   paper's three. It looks at the costs alone, and not at how often each outcome occurs.
+#   paper's three objectives. It looks at the costs alone, and not at how often each outcome occurs.
 # - **Our `FoldedClassifier`.** It trains one classifier on all the outcomes, and another on the outcomes grouped by their best
 #   action. It keeps the first, unless the second or a weighted average of the two is clearly better in cross-validation.
+#   With gradient boosting it [searches in another way](#how-this-differs-from-the-paper).
 #
 # We score a decision by its {term}`regret`: its cost, minus the cost of the action that was best in hindsight.
+# The results come from Refold, this book's Python library, at the scale that it calls the standard {term}`profile`.
 #
 # ## Findings
 
@@ -64,11 +66,11 @@ page.opening()
 #
 # The data are real. **The costs are ours**, and we fixed them before running any method.
 #
-# - **Bike stocking** {cite:p}`fanaee2013`. From the date, hour and weather, predict an hour's rentals in Washington, in 100 steps of
-#   ten. Then choose one of 8 stocks, from 20 to 800 bikes. An idle bike costs 1, and a rider who is turned away costs 3.
+# - **Bike stocking** {cite:p}`fanaee2013`. From the date, hour and weather, predict an hour's rentals in Washington, as one of 100 levels,
+#   ten rentals apart. Then choose one of 8 stocks, from 20 to 800 bikes. An idle bike costs 1, and a rider who is turned away costs 3.
 # - **CLINC150 routing** {cite:p}`larson2019`. From a request to a virtual assistant, predict which of 150 intents it has. Then send it to one
 #   of 10 automatic desks, or to a person. A person costs 1. A wrong desk costs 4, or 8 if the request is about money. Eight urgent
-#   intents cost 6 more at any desk. The features are TF-IDF scores of the 1,000 commonest words.
+#   intents cost 6 more at any desk, even the right one. The features are TF-IDF scores of the 1,000 commonest words.
 # - **CIFAR-100 filing.** Predict which of 100 classes a picture shows, and file it under one of 20 superclasses. A near miss, such as
 #   another group of animals, costs 1, and any other mistake costs 3. Misfiling a picture of a person costs 5. The features are 64
 #   principal components from a frozen ResNet-18.
@@ -97,15 +99,17 @@ page.text(
 # %% [markdown]
 # The vertex objective's definition suggests why it fails here. It merges the two outcomes whose lowest costs are closest, whichever
 # actions give those costs. So it can put outcomes that call for different actions into one set. In the CIFAR-100 task, for example,
-# every outcome's lowest cost is zero.
+# every outcome's lowest cost is zero, so every merge looks equally good.
 #
 # ## Regret against training size
 
 # %% tags=["remove-input"]
 page.answer("""
 `FoldedClassifier` does not make up for a smaller training set. We compared it with no folding on the next larger training set,
-which has a little over twice the examples. It was worse on two tasks, and the bikes leave the question open. Nor did any task
-show that its gain is largest with the least data. In both rows of the table, a ratio below 1 would support the paper's idea.
+which has a little over twice the examples. `FoldedClassifier` was worse on two tasks, and the bikes leave the question open.
+
+Nor did any task show that its gain is largest with the least data. The table's second row tests this: it is below 1 if folding
+helps more with the smallest training set than with the largest. In both rows, a ratio below 1 would support the paper's idea.
 """)
 
 # %% tags=["remove-input"]
@@ -118,7 +122,7 @@ page.text(
 # %% tags=["remove-input"]
 page.figure(
     report.learning_curves(results),
-    "Regret on the test set, where lower is better. Bands are 95% intervals over seeds. The next section describes the two regressions.",
+    "Regret on the test set, where lower is better. Bands are 95% intervals over seeds. The next section describes cost regression and the regression with residual quantiles.",
     alt="Test regret against the number of training examples, for each task and learner",
 )
 
@@ -128,9 +132,11 @@ page.figure(
 # %% tags=["remove-input"]
 page.answer("""
 Yes, where the outcome is a quantity. On the bikes, `FoldedClassifier` has
-{interval decisions.beats_residual_quantiles/bikes} times the regret of a regression with residual quantiles. On CLINC150
-it beats cost regression and SPO+, and on CIFAR-100 it is about level with both. Grouping by best action with a
-larger forest also beats it slightly on CIFAR-100.
+{interval decisions.beats_residual_quantiles/bikes} times the regret of a *regression with residual quantiles*, which predicts
+the demand and allows for its own errors.
+
+Two other baselines, *cost regression* and *SPO+*, predict each action's cost directly. `FoldedClassifier` beats both on CLINC150,
+and is about level with both on CIFAR-100. On CIFAR-100 it loses slightly to grouping by best action with a larger forest.
 """)
 
 # %% [markdown]
@@ -138,7 +144,7 @@ larger forest also beats it slightly on CIFAR-100.
 # |---|---|
 # | No folding | Predicts the probability of each outcome, calibrated on held-out predictions. The uncalibrated version is the usual `predict_proba(X) @ loss.T` |
 # | Grouping by best action | Predicts which group of outcomes will occur, where a group holds the outcomes that share a best action |
-# | Ward clustering | Predicts sets that come from Ward's hierarchical clustering of the outcomes' costs, each centred on its mean |
+# | Ward clustering | Predicts sets that come from Ward's hierarchical clustering of the outcomes. Each outcome is described by its cost under every action, minus the mean of those costs |
 # | More trees | The same method with a forest of four times the trees, at the middle training size only |
 # | Cost regression | Predicts each action's cost directly, and takes the cheapest |
 # | SPO+ {cite:p}`elmachtoub2022` | Predicts the costs with a linear model, trained by a loss that bounds the regret |
@@ -172,8 +178,9 @@ It comes from grouping by best action and from averaging two models, and not fro
 and CIFAR-100, grouping by best action alone does about as well as `FoldedClassifier`, as the figure above shows.
 With forests, the average has more trees than one forest does, and a single forest with four times the trees does about as well.
 
-We also let `FoldedClassifier` try *regret sets*, which [our own objective](objectives.ipynb) finds by minimising the regret that
-merging adds. They made no practical difference, and did no better than random sets.
+We also let `FoldedClassifier` try *regret sets*, which come from [our own objective](objectives.ipynb). That objective looks for the
+merges that add the least regret. These sets made no practical difference, and did no better than *random sets*, which divide the
+outcomes at random into as many groups.
 """)
 
 # %% [markdown]
@@ -195,12 +202,15 @@ page.text(
 
 # %% tags=["remove-input"]
 page.answer("""
-It clearly met none of them. It missed the first, and each of the other three targets lies inside its interval.
+We cannot say that it met any of our four targets. It missed the first. The other three are undecided, because each target lies
+inside the confidence interval of its measurement.
 """)
 
 # %% [markdown]
-# Before the first run we set four targets, over all the tasks together. In the order of the table, the ratios should be
-# under 0.85, 0.97, 0.97 and 1.1.
+# Before the first run we set four targets, over all the tasks together. The regret of `FoldedClassifier` should be under 0.85 times
+# that of no folding, under 0.97 times that of grouping by best action, and under 0.97 times that of cost regression. It should also
+# stay under 1.1 times that of no folding in every combination of task, learner and training size. The last row shows the worst
+# combination, which is the one whose interval has the highest upper end.
 
 # %% tags=["remove-input"]
 page.text(
@@ -233,7 +243,8 @@ loss
 
 # %% [markdown]
 # `fit` trains and calibrates the candidate models, and chooses among them by cross-validation. The summary says what it chose.
-# In it, "unfolded" means no folding.
+# In it, "unfolded" means no folding, and a star marks the choice. The standard error is that of a candidate's difference from
+# no folding, so it is zero in the first row.
 
 # %%
 X, X_test, y, y_test = train_test_split(
@@ -257,7 +268,8 @@ for name, fitted in models.items():
 # %% [markdown]
 # ## Further results
 #
-# The last table gives the {term}`verdict` on each claim of this page.
+# The last table gives the {term}`verdict` on each claim of this page. In it, "Ours" is our measurement, and "Needs" says where that
+# must lie for the claim to hold. "Paper" is empty, because the paper has none of these tasks.
 
 # %% tags=["remove-input"]
 page.folded(
@@ -282,14 +294,15 @@ page.verdict_table()
 #
 # - **The tasks and `FoldedClassifier` are ours.** The paper tests its idea on wildfires and on active learning, which have their own
 #   chapters. It neither calibrates nor averages its models.
-# - **A set's cost is the mean cost of its outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
-# - **One choice was post hoc.** `FoldedClassifier` leaves regret sets out of its default search because they added nothing on these
-#   test sets. By default it tries them only with boosting. The rest of its design used these tasks' validation sets and generated data, which may flatter it a little.
+# - **An action's cost on a set is its mean cost over the set's outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
+# - **One choice was post hoc.** By default `FoldedClassifier` does not try regret sets, because they added nothing on these
+#   test sets. The exception is boosting with many outcomes, as on the bikes. There it starts from the sets by best action, and tries regret
+#   sets that double the number of sets for as long as that clearly helps. The rest of its design used these tasks' validation sets and generated data, which may flatter it a little.
 # - **The training sets and models are small,** so that every baseline could be tuned on a CPU. A larger forest still gains a little.
 # - **Tuning used one run** for each method, task and learner, at the middle training size. It chose the strength of regularisation, one of
-#   three numbers of sets for the vertex sets and Ward clustering, and one of three scales of the demand for the two quantile methods.
-#   The intervals do not include the randomness of that run.
-# - **The baselines are calibrated too.** The classifiers use the code of `FoldedClassifier`. Cost regression and SPO+ give no probabilities, so we
+#   three numbers of sets for the vertex sets and Ward clustering, and one of three scales of the demand (itself, its square root or its
+#   logarithm) for quantile regression and the regression with residual quantiles. The intervals do not include the randomness of that run.
+# - **The baselines are calibrated too.** The classifiers are calibrated by the same code as `FoldedClassifier`. Cost regression and SPO+ give no probabilities, so we
 #   rescale their predictions where cross-validation favours it. Our SPO+ is tested against that of the PyEPO library.
 # - **The test sets** are every fourth week of the bike data, and 4,500 examples from the official test split of each other data set.
 #
@@ -298,7 +311,8 @@ page.verdict_table()
 # - In the small example, train on 1,200 digits, or swap the forest for a logistic regression. Does it still fold?
 # - Make a missing item cost 10, and see how the sets change.
 # - See whether the gain survives more data, or larger forests. These runs need the
-#   [data](../book/guide/data.md).
+#   [data](../book/guide/data.md), in the folder `DIR`. Each command reruns this page with other settings, in which `requests` is
+#   the CLINC150 task and `trees` is the forest.
 #
 # ```bash
 # refold book decisions --data DIR -p task_names bikes -p train_sizes 500,4000 -p seeds 3

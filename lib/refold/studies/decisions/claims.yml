@@ -26,7 +26,7 @@ claims:
   - id: decisions.gain_is_largest_with_little_data
     whose: refold
     statement: FoldedClassifier gains more with the smallest training set than with the largest
-    test: Its regret relative to no folding at the smallest training size, divided by the same at the largest
+    test: The ratio of FoldedClassifier's regret to no folding's at the smallest training size, divided by that ratio at the largest
     side: below
     threshold: 1
     negligible: 0.02
@@ -54,7 +54,7 @@ claims:
   - id: decisions.never_much_worse
     whose: refold
     statement: FoldedClassifier never has 10% more regret than the same classifier without folding
-    test: Regret of FoldedClassifier, divided by regret without folding, for the one task, learner and training size whose interval reaches highest
+    test: Regret of FoldedClassifier, divided by regret without folding, for the one task, learner and training size whose interval has the highest upper end
     side: below
     threshold: 1.1
   - id: decisions.beats_spo_plus
@@ -117,7 +117,8 @@ findings:
       in hindsight) was {mean decisions.folding_lowers_regret/bikes}, {mean decisions.folding_lowers_regret/requests}
       and {mean decisions.folding_lowers_regret/pictures} times that of predicting every outcome. But where the
       outcome was a quantity, the demand for bikes, it had {mean decisions.beats_residual_quantiles/bikes} times the
-      regret of a regression, so a regression is the better choice there.
+      regret of a regression that predicts the demand and allows for its own errors, so that regression is the
+      better choice there.
     rests_on:
       decisions.folding_lowers_regret: {bikes: holds, requests: holds, pictures: holds}
       decisions.beats_residual_quantiles: {bikes: fails}

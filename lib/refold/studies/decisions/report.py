@@ -283,7 +283,7 @@ def choice_table(frame: pd.DataFrame) -> Text:
     trials = rows.pivot(index=["task", "learner", "trial"], columns="metric", values="value")
     columns = {
         "Share of fits that fold": trials["weight.unfolded"] < 1,
-        "Models kept": trials["models"],
+        "Mean number of models kept": trials["models"],
         "Weight on no folding": trials["weight.unfolded"],
         "Weight on grouping by best action": trials["weight.best_action"],
         "Weight on regret sets": trials["weight.regret"],

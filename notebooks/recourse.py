@@ -42,7 +42,7 @@ results, part = report.of_the_method(page.frame), by_part(page.frame)
 # %% tags=["remove-input"]
 page.figure(
     examples.retakes_figure(part["digits"], page.run),
-    "Handwritten digits under simulated camera settings, above the retakes that RecourseNet asked for. Titles give the predicted digit and its probability. These are drawn at random from the fifth of the test images that the trigger ranks highest, among those sent to another setting.",
+    "The top row shows handwritten digits under simulated camera settings, and the bottom row the retakes that RecourseNet asked for. Titles give the predicted digit and its probability. The examples are drawn at random from the one fifth of test images that the trigger would retake first, leaving out those for which the recommender named the same setting again.",
     alt="Digits before and after their retakes",
 )
 
@@ -50,7 +50,7 @@ page.figure(
 page.opening()
 
 # %% [markdown]
-# "Points" are percentage points of accuracy, and brackets hold 95% confidence intervals over random seeds.
+# "Points" are percentage points of accuracy, and brackets hold 95% confidence intervals over random seeds. The {term}`profile` is the scale at which the experiments ran.
 #
 # ## The three modules
 #
@@ -82,18 +82,20 @@ page.opening()
 # $$\sum_{(i,j) \notin R} \ell_{ij} + \sum_{(i,j) \in R} \max_r \ell_{ir} .$$
 #
 # The paper's Algorithm 1 adds one view to $R$ at a time, and retrains the classifier for every candidate. That is too slow, so we
-# do as the authors' code does. It starts from the *full-data* classifier, which was trained on all views. Each round scores the candidates
-# with the current classifier, adds the best few to $R$, and trains for one epoch. This is greedy training. On a small convex
+# do as the authors' code does. We start from the *full-data* classifier, which was trained on all views. Each round shortlists the views with the highest loss
+# under the current classifier. It adds to $R$ the few whose replacement lowers the loss most, and trains for one epoch. This is greedy training. On a small convex
 # problem, our tests find that it chooses the same views as Algorithm 1.
 #
 # ### The recommender
 #
 # The recommender is a network that maps a view and its setting to a better setting. The training set has no labels for that, so the
 # classifier supplies targets. If an object's best view gets a probability above $1 - \delta$ for the true class, that view's
-# setting is the target. The threshold $\delta$ is a hyperparameter. For any other object, the target is its class's best setting in the
+# setting is the target. For any other object, the target is its class's best setting in the
 # *counterfactual table*. That table holds the mean probability of the true class over the training views, for each class and setting:
 #
 # $$f^{\mathrm{CF}}(y, \beta) = \operatorname{mean} \{ f(y \mid x_{ij}) : y_i = y,\ \beta_{ij} = \beta \} .$$
+#
+# The threshold $\delta$ is chosen from the training views, unless you set it. [A later section](#how-this-differs-from-the-paper) says how, and why our targets differ from the paper's.
 #
 # ### The trigger
 #
@@ -127,7 +129,7 @@ inputs = np.concatenate(
 inputs[:3].round(2)
 
 # %% [markdown]
-# One call trains all three modules.
+# One call trains all three modules. Here `task.levels` holds the twelve masks, `budget` is $b$, and `rounds` counts the rounds of greedy training.
 
 # %%
 torch.manual_seed(0)
@@ -165,18 +167,24 @@ page.text(report.synthetic_table(model, task, np.arange(1200, 1400)))
 # %% tags=["remove-input"]
 page.answer(
     "Mostly: retakes raise accuracy to nearly 100%, as in the paper, and the trigger is about as good as "
-    "retaking the least confident views, as it is there. But the recommender beats a constant setting by "
+    "retaking the least confident views, also as in the paper. But the recommender beats always asking for one setting by "
     "{interval toy_tasks.recommender_beats_constant/synthetic} points, where the paper has only "
-    "{paper toy_tasks.recommender_beats_constant/synthetic}. Two other baselines, described below, do "
-    "better for us than in the paper: Full automation and Only φ."
+    "{paper toy_tasks.recommender_beats_constant/synthetic}. Two other baselines do better for us than in the paper: "
+    "a trigger called Full automation and a recommender called Only φ, both described below."
 )
 
 # %% [markdown]
-# We repeat the example above over several seeds, with the paper's baselines. Two of them are other triggers, and use the full-data classifier. *Score* retakes the least confident
-# views first, and *Full automation* those whose loss a regression model expects to be highest. The others are recommenders. *Constant* always asks for the setting that is
-# most accurate on the training set. One ablation does without the counterfactual table, and a second, *Only φ*, also trains on just the harder half of the views.
+# We repeat the example above over several seeds, with [more epochs, more rounds and a lower learning rate](#how-this-differs-from-the-paper), and add the paper's baselines.
 #
-# The table compares triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken, and recommenders with every view retaken. Each cell has its {term}`verdict`.
+# Two baselines are other triggers, and use the full-data classifier. The one called *Score* retakes the least confident views first. *Full automation* first retakes those whose loss
+# a regression model expects to be highest. The figure of triggers also shows retakes in a random order, with each of the two classifiers.
+#
+# Three baselines are other recommenders. *Constant* always asks for the setting that is most accurate on the training set. The second does without the counterfactual table,
+# so its target is always the setting of the object's best view. The third, *Only φ*, has those same targets, but learns from just the half of the training views with the highest loss.
+# (φ is the paper's symbol for the recommender's weights.)
+#
+# The table compares triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken, and recommenders with every view retaken. Each cell has its {term}`verdict` on the claim that
+# the difference is above zero. "No effect of the paper's size" means that our interval includes zero, but lies wholly below the paper's figure.
 
 # %% tags=["remove-input"]
 page.text(
@@ -201,7 +209,7 @@ page.figure(
 # The paper's curve for Constant cannot come from the task as we understand it. A single mask leaves two of
 # the four classes to chance, so a constant setting cannot do better than about 75% with every view retaken. The
 # paper reports 96.6%. Its baseline may use one setting for each class. We ran that too, as "the best setting for
-# the predicted class" in the [table of recommenders](#further-controls).
+# the predicted class" in the table ["Every recommender"](#further-controls).
 #
 # ## Digits under the skin settings
 #
@@ -228,8 +236,8 @@ page.figure(
 # %% tags=["remove-input"]
 page.answer(
     "Yes, each can, on a task that we constructed so that it would. This is a check of our code, and no "
-    "evidence that the modules help elsewhere. On the paper's synthetic task only the recommender beats "
-    "its baseline, and on the digits none does."
+    "evidence that the modules help elsewhere. On the paper's synthetic task, the recommender is the only "
+    "module that beats its baseline. On the digits none does."
 )
 
 # %% [markdown]
@@ -260,11 +268,11 @@ page.answer(
 #
 # 1. If a recommendation lies within $\varepsilon$ of a setting that gains $\Delta > t L_x L_\beta \varepsilon$,
 #    for some $t > 1$, then the retake gains more than $(1 - 1/t) \Delta$.
-# 2. If the weights lie within $d$ of the true ones, a sibling that gains $\Delta_0$ under the true classifier
-#    still gains $\Delta_0 - 2 L_w d$.
+# 2. Call the ideal classifier, which training tries to find, the *true* classifier. If the learnt weights lie within $d$ of its weights, a sibling that
+#    gains $\Delta_0$ under the true classifier still gains at least $\Delta_0 - 2 L_w d$ under the learnt one.
 #
-# With a linear $Z$ and a logistic classifier all three constants are known. We draw such problems at random, and
-# point each allowed error in its most harmful direction. To show that the check can fail, we repeat it with
+# With a linear $Z$ and a logistic classifier all three constants are known. We draw such problems at random. In each, we
+# shift the setting or the weights by an amount that the proposition allows, in the direction that harms the gain most. To show that the check can fail, we repeat it with
 # constants that are too small.
 
 # %% tags=["remove-input"]
@@ -273,8 +281,11 @@ page.text(report.propositions_table(part["propositions"]))
 # %% [markdown]
 # ## Further controls
 #
-# The first closed section compares the paper's recommenders with several of our own. The closed picture gives six triggers the same classifier and recommender.
-# *Margin* and *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help.
+# Click to open the table and the figure below. The table compares the paper's recommenders with several of our own. The row "free to choose any view as its target" is
+# [explained below](#how-this-differs-from-the-paper). The last row averages the class probabilities of the first view and the retake, where the other rows use the retake alone.
+#
+# The figure compares six triggers, all with the same classifier and recommender. Three are RecourseNet's, least confident first, and highest predicted loss first. Two use other measures
+# of the classifier's uncertainty: the *margin* between its two highest probabilities, and the *entropy*. The sixth, the *oracle*, knows which retakes will help.
 
 # %% tags=["remove-input"]
 page.folded("Every recommender", tables.recommenders_table(results))
@@ -289,8 +300,8 @@ page.figure(
 # %% [markdown]
 # ## Verdicts
 #
-# A claim can hold or fail only on a task where some retake helps. These runs store no validation scores, so we
-# judged that on their test sets.
+# A claim can hold or fail only on a task where some retake helps, since otherwise the task cannot tell the methods apart. That check belongs on the validation set. These runs store
+# no validation scores, so we made it on their test sets. In the table, "Needs" says where our interval must lie for the claim to hold.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -299,28 +310,28 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # We worked from the authors' slides, and from notes on the main paper and their code release. We could
-# not get the paper's appendix. These readings hold for the shapes, speech and skin too.
+# not get the paper's appendix. Our interpretations below also apply to the next chapter's shapes, speech and skin.
 #
-# - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target. On
-#   the validation set, it then learnt to return the setting that it was given. So we fix the target at the object's best view, a post hoc
-#   choice. The table of recommenders also has the paper's version, as "free to choose any view as its target".
-# - **The threshold δ.** We sort the objects by the confidence of their best view, and cut where the two sides' mean confidence differs
-#   most, as the paper says. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.
+# - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target: the one for which its own probability of the setting,
+#   times the classifier's probability of the true class, is highest. Trained that way, it returned the setting that it was given, as we saw on the validation set.
+#   So we fix the target at the object's best view, a {term}`post hoc` choice. The table "Every recommender" also has the paper's version, as "free to choose any view as its target".
+# - **The threshold δ.** We sort the objects by their best view's probability of the true class. As the paper says, we cut this list where the means of its two parts differ
+#   most, and put 1 − δ at the cut. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.
 #   On the shapes, spoken commands and skin we therefore also choose δ on a validation set, which is post hoc.
 # - **The schedule** is ours on the synthetic task, the constructed task and the digits: 20 epochs and 20 greedy rounds, with a
 #   learning rate that decays in each phase.
 # - **The recommender's input** is the classifier's last layer of features. In the paper the
 #   recommender trains a ResNet-18 of its own.
-# - **Greedy rounds** consider only views for which another view of the same object has a lower loss. As in the authors' code, any margin is enough.
-# - **The synthetic task** trains its logistic regression with Adam, at a learning rate of 0.01. No single mask can give the
-#   paper's curve for a constant setting.
+# - **Greedy rounds** consider only views for which another view of the same object has a lower loss. As in the authors' code, any difference is enough, however small.
+# - **The synthetic task** trains its logistic regression with Adam, at a learning rate of 0.01. In our version of the task, no single mask can give the
+#   paper's curve for Constant.
 #
 # ## Things to try
 #
 # 1. In the synthetic example, pass `method="full"`, which trains the classifier on every view. How much of the
 #    gain is left?
 # 2. Pass `delta=0`, so that the counterfactual table alone teaches the recommender.
-# 3. Let greedy training replace more of the views. This needs no download:
+# 3. Change how many views greedy training may replace. `budget_share` is $b$ as a share of the training views. This needs no download:
 #
 # ```bash
 # refold compare recourse -p budget_share 0.3 -p seeds 3

@@ -70,8 +70,8 @@ findings:
   - text: >-
       On the paper's synthetic task, retaking every input raises accuracy by
       {interval toy_tasks.retaking_helps/synthetic} points, where the paper has
-      {paper toy_tasks.retaking_helps/synthetic}. On a second task, which we constructed to favour them, greedy
-      training, the recommender and the trigger each beat a simple baseline, by
+      {paper toy_tasks.retaking_helps/synthetic}. We constructed a second task to favour the method's three
+      modules. There, greedy training, the recommender and the trigger each beat a simple baseline, by
       {mean recourse.classifier_wins_its_control/planted}, {mean recourse.recommender_wins_its_control/planted}
       and {mean recourse.trigger_wins_its_control/planted} points. That shows that all three can work in our
       code, and not that they help on real data.

@@ -64,12 +64,13 @@ page.opening()
 
 # %% tags=["remove-input"]
 page.answer("""
-The paper's table did not reproduce with our small models. In the paper ORIGAMI is the most accurate strategy, and random
-acquisition the least. In our runs random acquisition is the most accurate over all classes.
+The paper's Table 5.2 compares four strategies of acquisition, and it did not reproduce with our small models. In the paper ORIGAMI is
+the most accurate strategy, and random acquisition the least. In our runs random acquisition is the most accurate over all classes.
 """)
 
 # %% [markdown]
-# Three vision transformers (ViTs) train from scratch as an ensemble, with their logits summed. The paper has three baselines.
+# Three vision transformers (ViTs) train from scratch as an ensemble, with their logits summed. Our ORIGAMI folds the classes
+# into ten sets. The paper has three baselines.
 # *Random* acquires from all classes alike. *Worst-1* acquires from the one class with the lowest accuracy, and *worst-3* from the three
 # lowest. We measure those accuracies on a validation set. Within a seed, all strategies start from the same images and weights, and
 # get the same number of labels and training steps.
@@ -106,7 +107,8 @@ It moves labels from the easy classes to the hard ones, and the easy classes los
 
 # %% [markdown]
 # The table splits the classes into a hard half and an easy half, and compares each strategy with random acquisition on each half.
-# To avoid a selection bias, the split comes from the random runs of the other seeds.
+# For each seed, we rank the classes by their accuracy under random acquisition in the *other* seeds. Ranking them by the run that we
+# compare with would flatter every other strategy on the hard half. The last column counts classes, and is a mean over the seeds.
 
 # %% tags=["remove-input"]
 page.text(tables.trade_table(results))
@@ -119,18 +121,21 @@ page.text(tables.trade_table(results))
 
 # %% tags=["remove-input"]
 page.answer("""
-We found nothing that gives ORIGAMI's gain of {paper active_learning.beats_random/vits} points. Only more labels gave a large gain at all.
+We found nothing that gives ORIGAMI's gain of {paper active_learning.beats_random/vits} points. Of the explanations that we tested,
+only more labels gave a large gain at all.
 """)
 
 # %% [markdown]
-# We tested three explanations. Each run takes the paper's number of training steps.
+# We tested three explanations. Each run takes as many training steps as a run with the paper's number of labels. So a run with more
+# labels trains on only a sample of them in each epoch.
 #
 # 1. **A better mix of classes.** A strategy that chooses classes decides how many labels each class gets, so we searched for the best
 #    counts directly. With a linear classifier that is quick to fit, we tried mixes that favour the hard classes or the easy ones. From the best of
 #    these we moved labels between classes thousands of times, and kept each move that did not lower validation accuracy. We then trained the heads on the result.
 # 2. **More labels.** We gave one small ViT twice as many random labels, and then the whole *pool*, which is every training image outside the validation set.
+#    This ViT trains alone and without augmentation, so its accuracies cannot be compared with those of the ensemble above.
 # 3. **Whole classes.** The paper says that worst-1 takes 128 images in each epoch. Had it taken *all* the images of the worst class, it
-#    would have labelled the whole pool in its 100 epochs.
+#    would have labelled the whole pool in its 100 epochs. We ran worst-1 in that way, with the same single ViT.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -146,17 +151,21 @@ On the test set, no mix did much better than an even one, which is about what ra
 {interval active_learning.more_labels_give_the_gain/whole_pool}. That is not the most that labels can give: with no extra training
 steps, the model underfits the larger training set.
 
-With whole classes, worst-1 gained {interval active_learning.whole_classes_give_the_gain/budgets} points. That is close to
-the 12.7 that the paper reports for worst-1, but the interval cannot tell whether it reaches it. The gain comes from the extra labels, since
-as many random labels gained {size active_learning.whole_classes_beat_as_many_labels/budgets} points more.
+With whole classes, worst-1 gained {interval active_learning.whole_classes_give_the_gain/budgets} points. In the paper,
+worst-1 gains 12.7 points over random acquisition. Our interval includes that number, so our gain may be smaller or larger. It comes from
+the extra labels: the same number of random labels did better still, by {size active_learning.whole_classes_beat_as_many_labels/budgets} points.
 """)
+
+# %% [markdown]
+# Each gain below compares runs with the same seeds. The first row has more seeds than the others, so a gain over it is not exactly the
+# difference between two rows. The heads have a smaller pool than the ViT, because their validation set is larger.
 
 # %% tags=["remove-input"]
 page.text(tables.budgets_table(results))
 
 # %% [markdown]
-# Is our ViT simply too small to reach the paper's accuracy? As a post hoc check with one seed, we gave one of them the whole pool over
-# the course of its training, with augmentation, and let each epoch train on all the images labelled so far.
+# Is our ViT simply too small to reach the paper's accuracy? As a post hoc check with one seed, we let one ViT acquire the whole pool over
+# the course of its training. This time it had augmentation and extra steps, so that each epoch trained on all the images labelled so far.
 
 # %% tags=["remove-input"]
 page.text(tables.full_training_sentence(results))
@@ -174,7 +183,8 @@ page.text(tables.full_training_sentence(results))
 # %% tags=["remove-input"]
 page.answer("""
 Yes. It raises accuracy on the rare classes by {interval active_learning.finds_rare_classes/rare} points over random acquisition,
-so our implementation does find the classes that need labels. But the three simpler strategies that choose classes all raise it more.
+so our implementation does find the classes that need labels. But three simpler strategies all raise it more: worst-1, worst-3, and
+acquiring from the classes that have the fewest labels.
 """)
 
 # %% [markdown]
@@ -209,6 +219,7 @@ print(loss.round(1))
 # %% [markdown]
 # A class's difficulty is its loss under the model that does best on it. The paper calls this its *H-entropy*. ORIGAMI chooses each merge by
 # a formula, its {term}`objective`. The *vertex* objective merges the classes whose difficulties are closest.
+# `refold` is the Python library that comes with this book.
 
 # %%
 sets = refold.fold(loss, "vertex", n_sets=3).sets()
@@ -227,10 +238,11 @@ print(y[batch])
 # ## The paper's model
 #
 # The `paper` {term}`profile` trains three full-size ViT-B/16 models on images of 224 pixels, with no augmentation. That needs a GPU.
-# You can add runs from Colab: [Run Table 5.2 on a GPU](../book/guide/gpu.md#on-colab). That route has been
-# rehearsed only on a CPU.
+# You can add runs from Colab: [Run Table 5.2 on a GPU](../book/guide/gpu.md#on-colab). We have tried those steps
+# only on a CPU, and never on Colab or a GPU.
 #
-# Runs that readers send appear here, with the name of their GPU. They are measurements, and decide no claim.
+# Runs that readers send appear here, with the name of their GPU. They are shown as measurements only. They do not change
+# any {term}`verdict`, which is our judgement of whether a claim holds.
 # A strategy with more than one seed has a 95% interval.
 
 # %% tags=["remove-input"]
@@ -241,7 +253,7 @@ paper_page.text(tables.full_size_table(paper_results, stored))
 # %% [markdown]
 # ## Further results
 #
-# The first table gives the accuracies of the ViTs without augmentation.
+# The next table gives the accuracies of the ViTs without augmentation.
 
 # %% tags=["remove-input"]
 page.folded(
@@ -262,6 +274,8 @@ page.folded(
 
 # %% [markdown]
 # The paper does not state the number of sets, the [objective](objectives.ipynb), or the images on which each class's loss is measured. We varied each with the heads.
+# Vertex, integral and max-increase are the paper's three {term}`objectives <objective>`. *Amortized* is a network that estimates the integral one, and
+# {term}`regret` is our own addition. The last two rows measure each class on the images acquired so far, in place of the validation set.
 
 # %% tags=["remove-input"]
 page.answer("""
@@ -283,13 +297,17 @@ page.folded("How the small ViT was chosen", tables.selection_table(results))
 
 # %% [markdown]
 # To measure the overhead of our training loop, we timed its middle epoch, with ORIGAMI's acquisition and the augmentation. The comparison is the same
-# number of *bare steps*, which train on one prepared batch. Neither time includes testing or checkpoints.
+# number of *bare steps*, which train on one prepared batch. Neither time includes testing or checkpoints. The table also gives the peak memory
+# of a {term}`trial`, which is one run with one seed.
 
 # %% tags=["remove-input"]
 page.folded("Speed and memory", costs.costs_table(results, page.run.profile))
 
 # %% [markdown]
-# The last table gives the {term}`verdict` on each claim of this page. A run that diverges would stay in every table, with the accuracy of guessing.
+# The table of verdicts below has a row for each test of a claim. "Needs" says where our whole interval must lie for the claim to hold.
+# "Our control" marks a claim of the paper that we tested on the heads, which the paper does not use.
+#
+# If a run's training diverged, we would keep it in every table, with the accuracy of guessing.
 
 # %% tags=["remove-input"]
 page.text(tables.failures_table(results))
@@ -309,13 +327,14 @@ page.verdict_table()
 # | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. We do not count their labels |
 # | When the chosen classes run out of images | Not stated | The next worst classes fill the batch |
 # | Images that may be acquired | The training split | The same, without the validation images and the few duplicates of test images |
-# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three without augmentation, and for the explanations of the paper's gain |
+# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and three for each explanation of the paper's gain |
 #
 # ## Things to try
 #
 # 1. In the small example, fold to 10 sets. Which of the paper's baselines does ORIGAMI then resemble?
 # 2. [Run your own acquisition rule](../book/guide/own-rule.md) beside these.
-# 3. Change the number of sets or the objective, or let the runs with more labels take more training steps too:
+# 3. Change the number of sets or the objective, or let the runs with more labels take more training steps too. `DIR` is the
+#    [folder that holds the downloaded data](../book/guide/data.md).
 #
 # ```bash
 # refold book active_learning --profile quick -p n_sets 5       # digits, no download

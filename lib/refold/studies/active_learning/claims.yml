@@ -112,8 +112,9 @@ findings:
   - text: >-
       We could not explain the {paper active_learning.beats_random/vits} points of accuracy that the ORIGAMI paper gains on
       CIFAR-100 by choosing which classes to label. A direct search for the best number of labels for each class found no
-      gain with a small model. Only more labels helped much: twice as many random ones gave a small vision transformer
-      {mean active_learning.more_labels_give_the_gain/twice} points, with no more training steps.
+      gain with small classifiers on a pretrained network's features. Only more labels helped much: twice as many random
+      ones gave a small vision transformer {mean active_learning.more_labels_give_the_gain/twice} points, without data
+      augmentation or extra training steps.
     rests_on:
       active_learning.more_labels_give_the_gain: {twice: fails}
       active_learning.a_mix_gives_the_gain: {best_mix: fails}

@@ -45,7 +45,7 @@ def scale(frame: pd.DataFrame) -> str:
         f"Real data: {DATASETS[vits['data']]}. Our vision transformers have "
         f"{_SHAPE.format_map(vits)}, and train for {vits['epochs']} epochs with "
         f"{_AUGMENTATIONS[vits['augmentation']]}. The paper's have width 768 and depth 12, and "
-        f"train for 100 epochs. We also substitute small classifiers on a frozen network's "
+        f"train for 100 epochs. In other runs we train small classifiers on a frozen network's "
         f"features. The results speak for these models alone."
     )
 
@@ -137,7 +137,7 @@ def full_training_sentence(frame: pd.DataFrame) -> Text:
     return Text(
         f"That run reached {accuracy(run).mean():.1%} with {labels_used(run):,} labels. The "
         f"paper reports {PAPER_ACCURACIES['origami'][0]}% for ORIGAMI, with about 10,000. "
-        f"One seed decides no claim.",
+        f"One seed is too few to settle the question.",
         trial_keys(run),
     )
 

@@ -17,8 +17,8 @@
 # views to retake. The {term}`recommender` names the setting for each retake. And {term}`greedy training` trains the classifier
 # for extra epochs, while it replaces the hardest training views by easier views of the same objects.
 #
-# We rebuild the paper's table and its Figures 4 to 8, with a smaller network. The paper says that it trains with the optimiser
-# Adam, but the authors' code uses stochastic gradient descent (SGD), so we ran both.
+# We rebuild the paper's table of classifiers and its Figures 4 to 8, with a smaller network. The paper says that it trains with the optimiser
+# Adam, but the authors' code uses stochastic gradient descent (SGD), so we ran both. A *set-up* is one data set with one network and optimiser.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -60,7 +60,7 @@ shapes = [part[key] for key in ("large_sgd", "small_sgd") if key in part]
 # %% tags=["remove-input"]
 page.figure(
     examples.settings_figure(shapes[0], page.run),
-    "One object under the paper's nine settings. Each title gives the camera's direction, its distance and the colour of the light. We may not publish the real meshes, so a generated one stands in unless you supply the data.",
+    "One object under the paper's nine settings. Each title gives the camera's direction, its distance and the colour of the light. We are not allowed to publish the real 3D shapes, so this picture shows a generated one unless you supply the data.",
     alt="One object under every setting",
 )
 
@@ -141,14 +141,14 @@ for rows in [shapes[0], *others]:
 page.answer(
     "The paper's table reproduced only in part. Greedy training beats the baseline with SGD, but shows no "
     "gain of the paper's size with Adam, and is slightly worse than the baseline on frozen features. Its "
-    "lead over one-shot is smaller than the paper's in every set-up."
+    "lead over replacing the views all at once is smaller than the paper's in every set-up."
 )
 
 # %% [markdown]
 # The table compares ways to train the classifier, by their accuracy when every test view is retaken.
 #
 # - **Full data** is the baseline. It trains on all views for 30 epochs.
-# - **Greedy** continues from that baseline for 100 rounds. Each round replaces a few of the hardest views, and trains for one epoch.
+# - **Greedy** continues from that baseline for 100 rounds. Each round replaces a few of the hardest (high-loss) views, and trains for one epoch.
 # - **One-shot** replaces as many views, but all at once, and then trains for 100 epochs.
 # - **Longer training** is our own control. It trains for 100 more epochs, and replaces nothing.
 
@@ -158,6 +158,7 @@ page.text(tables.classifier_table(main))
 # %% [markdown]
 # The next table gives the differences between those columns, paired by seed, each with its {term}`verdict`. One-shot and longer training ran on fewer seeds.
 # A difference with either uses those seeds alone, so it need not equal the gap between the means above.
+# "No effect of the paper's size" means that the interval excludes the paper's number, though it includes zero.
 
 # %% tags=["remove-input"]
 page.text(tables.differences(main, verdicts, "classifier"))
@@ -178,7 +179,7 @@ page.text(tables.differences(main, verdicts, "epochs"))
 
 # %% [markdown]
 # The authors' code divides the baseline's learning rate by the epoch's number, and starts the greedy rounds again at the full
-# rate. So a baseline can stop before it has fitted its training data, and any further training will then help. To test that, we also gave the baseline
+# rate. So a baseline can *stop early*: its rate fades before it has fitted its training data, and any further training will then help. To test that, we also gave the baseline
 # higher learning rates.
 
 # %% tags=["remove-input"]
@@ -199,12 +200,12 @@ page.answer(
 
 # %% tags=["remove-input"]
 page.answer(
-    "We cannot tell, and the early stop may be true of our five-layer network alone. With SGD it takes "
+    "We cannot tell. Perhaps only our five-layer network stops early. With SGD it takes "
     "half as many training steps as the paper's ResNet-18, because we have half as many shapes. Its "
-    "accuracy is well below that of the paper's baseline, which is close to our runs with Adam. And "
+    "accuracy is well below that of the paper's baseline, whereas with Adam it is close. And "
     "one-shot, which also has the extra epochs, gains much more for us than in the paper. So the paper's "
-    "baseline may have been well trained. Against that, the paper's Figure 7a starts about as low as our "
-    "runs with SGD, though the paper does not say whether it shows training or test data. Training "
+    "baseline may have been well trained. Against that, the true class's log-probability starts about as low in "
+    "the paper's Figure 7a as in our runs with SGD, though the paper does not say whether it shows training or test data. Training "
     "ResNet-18 for the paper's number of steps would test the early stop, and we have not done so."
 )
 
@@ -226,7 +227,7 @@ page.answer(
 
 # %% [markdown]
 # The figure shows accuracy as more and more of the test views are retaken. RecourseNet's trigger retakes first the views whose confidence it expects
-# to rise most. The paper's baseline *Score* retakes the least confident views first, and *Full automation* those whose loss a regression model
+# to rise most. The paper's baseline *Score* retakes the least confident views first. *Full automation* starts with those whose loss a regression model
 # expects to be highest. As in the paper, those two use the full-data classifier, while RecourseNet uses the greedy one.
 
 # %% tags=["remove-input"]
@@ -261,23 +262,23 @@ page.text(tables.differences(main, verdicts, "trigger_alone"))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Figure 5 reproduced only in part. In the paper, RecourseNet ends above every other recommender on "
-    "all four data sets. For us it does so on the shapes with SGD, once we tune it. On Shapes-Large with "
+    "Figure 5 reproduced only in part. In the paper, RecourseNet is the best recommender with every view retaken, on "
+    "all four data sets. For us it is best on the shapes with SGD, once we tune it. On Shapes-Large with "
     "Adam, a simpler version of it is {size recourse.recommender_beats_only_phi/large} points more "
     "accurate."
 )
 
 # %% [markdown]
 # The recommender is trained to predict a target setting for each training view. If the classifier gives one of an object's views a probability above 1 − δ for the
-# true class, the setting of that view is the target. Otherwise the target is the best setting for the object's class, from a table of the classifier's mean confidence by
+# true class, the setting of its best view is the target. Otherwise the target is the best setting for the object's class, from a table of the classifier's mean confidence by
 # class and setting. The paper calls this the *counterfactual table*.
 #
-# The paper sets the hyperparameter δ by a rule, and we call our reading of it the *paper's δ*. After seeing that do poorly, we chose δ on a validation set instead, which is post hoc.
+# The paper sets the hyperparameter δ by a rule that splits the objects into easy and hard. We call our reading of it the *paper's δ*. After seeing that do poorly, we chose δ on a validation set instead, which is post hoc.
 # This *tuned δ* is what RecourseNet uses in this chapter, unless we say otherwise.
 #
 # The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation does without the
-# table. A second, *Only φ*, also trains on just the harder half of the views; φ is the paper's symbol for the recommender's weights. *IRM*
-# (invariant risk minimisation) {cite:p}`arjovsky2019` replaces the table by a network, and uses the full-data classifier.
+# table. A second, *Only φ*, has no table either, and trains on just the harder half of the views; φ is the paper's symbol for the recommender's weights. *IRM*
+# (invariant risk minimisation) {cite:p}`arjovsky2019` replaces the table by a network that predicts each setting's confidence from one view. It uses the full-data classifier.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -354,10 +355,10 @@ page.text(tables.differences(by_class, verdicts, "worst_class"))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Figure 7a reproduced, and Figure 7b reproduced only on the shapes with SGD. The paper says that both "
-    "stages of training raise its *joint objective*, the mean log-probability of the true class after the "
-    "retakes. Greedy training (a) raises it in every set-up, though we measure that on the training "
-    "views, where any training should. Training the recommender (b) has no clear effect with Adam or on "
+    "Figure 7a reproduced, and Figure 7b reproduced only on the shapes with SGD. The paper says that "
+    "training the classifier (a) and then the recommender (b) raises its *joint objective*, the mean log-probability of the true class after the "
+    "retakes. Greedy training raises it in every set-up, though we measure that on the training "
+    "views, where any training should. Training the recommender has no clear effect with Adam or on "
     "the spoken commands."
 )
 
@@ -453,7 +454,7 @@ for label, model in models.items():
 # %% [markdown]
 # ## Further controls
 #
-# **Other triggers.** The closed picture gives six triggers the same classifier and recommender. *Gain* is RecourseNet's expected rise in confidence. *Margin* and
+# **Other triggers.** In the picture that opens below, six triggers share one classifier and recommender. *Gain* is RecourseNet's expected rise in confidence. *Margin* and
 # *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help.
 
 # %% tags=["remove-input", "hide-output"]
@@ -467,7 +468,7 @@ page.figure(
 page.folded("Three ways to use the trigger", tables.budget_table(main))
 
 # %% [markdown]
-# **Greedy against longer training.** The trials also store both classifiers' accuracy with no retake, and on the very same retakes.
+# **Greedy against longer training.** Above, each classifier has its own recommender. We also compared them with no retake, and with one recommender for both.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -489,7 +490,7 @@ page.folded("Every recommender, and what δ does", tables.other_recommenders(mai
 # %% [markdown]
 # **A shorter schedule.** These controls train our small network with Adam for 20 epochs and 20 rounds, with a decaying learning rate and the paper's δ. That is not the paper's schedule, so they
 # do not count as tests of its claims. *Recorded speech* is words spoken by people, from Speech Commands {cite:p}`warden2018`. In the shapes with *no class cues*, all classes share
-# their good and corrupted settings. These runs store no validation scores, so we judged on their test sets whether any retake helps.
+# their good and corrupted settings. These runs choose on a validation set, but do not store its scores. So we judged on their test sets whether they have {term}`signal`: whether any retake helps.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -509,7 +510,7 @@ page.folded(
 )
 
 # %% [markdown]
-# **How harsh the skin settings are.** For the skin on frozen features, each factor of zoom, illumination and contrast is raised to a power, the *severity*. We took
+# **How harsh the skin settings are.** For the skin on frozen features, the multipliers of zoom, illumination and contrast are raised to a power, the *severity*. We took
 # the mildest severity at which the best constant setting gains five points on the validation set.
 
 # %% tags=["remove-input"]
@@ -518,8 +519,8 @@ page.folded("The choice of severity", tables.severity_table(page.frame))
 # %% [markdown]
 # ## Verdicts
 #
-# The paper's five main comparisons get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
-# their intervals elsewhere. We set each number of seeds from the spread of the first five or six, so that an effect of the paper's size would show.
+# The paper's five main comparisons, pictured below, get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
+# their intervals elsewhere. We chose how many seeds to run from the spread of the first five or six, so that an effect of the paper's size would show.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -550,15 +551,15 @@ page.folded("Speed and memory", tables.costs_table(results, page.run.profile))
 # | The baseline IRM | A pretrained ResNet-18 | A small network on the classifier's features, with a penalty weight of 1 |
 #
 # The main paper gives no levels for the speech or the skin, and no strengths for the corruptions. We fixed
-# ours before seeing any result, and they may be milder or harsher than the authors'. The seeds draw from one
-# pool of objects, so the intervals speak for that pool. The `paper` {term}`profile` has the paper's model and reads
+# ours before seeing any result, apart from the skin's severity above. They may be milder or harsher than the authors'. The seeds draw from one
+# pool of objects, so the intervals apply only to that pool. The `paper` {term}`profile` has the paper's model and reads
 # ShapeNet. It **has not been run**, beyond a few steps on a CPU.
 #
 # ## Things to try
 #
 # 1. In the small example, divide `learning_rate` by ten. What does longer training gain now, and does greedy training gain more?
-# 2. Pass `delta=0`, so that the counterfactual table alone teaches the recommender. Which setting does it ask for most?
-# 3. Give the baseline more epochs, or use your own ShapeNet folders:
+# 2. Pass `delta=0` to `recourse.fit`, so that the counterfactual table alone teaches the recommender. Which setting does it ask for most?
+# 3. Give the baseline more epochs than the tiny `quick` profile does, or use your own ShapeNet folders:
 #
 # ```bash
 # refold compare retakes --profile quick -p epochs 12   # no download

@@ -52,7 +52,7 @@ claims:
     where: Classifier table
     statement: Replacing the hardest training inputs a few at a time beats replacing them all at once
     test: >-
-      Accuracy with every test input retaken: greedy training minus one-shot subsetting. Each has its
+      Accuracy with every test input retaken: greedy training minus replacing all at once. Each has its
       own recommender
     side: above
     negligible: 0.01
@@ -181,8 +181,9 @@ findings:
       and a small set of rendered shapes. With the optimiser SGD we measure
       {interval recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
       {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} (a post hoc test), so only
-      the first lead appears. If both methods are tuned on a validation set, the recommender leads on both
-      sets with SGD, and neither comparison is decided with the optimiser Adam.
+      the first lead appears. If a validation set chooses both that one setting and a hyperparameter of the
+      recommender, the recommender leads on both sets with SGD. With the optimiser Adam, neither set then
+      shows a clear lead.
     rests_on:
       recourse.recommender_with_papers_delta_beats_constant: {large_sgd: holds, small_sgd: inconclusive}
       recourse.validated_recommender_beats_constant:
@@ -192,7 +193,7 @@ findings:
       {paper recourse.greedy_beats_full/large} points. We measure
       {interval recourse.greedy_beats_full/large_sgd} with SGD and {interval recourse.greedy_beats_full/large}
       with Adam. On our shapes the gain with SGD comes from greedy training's extra epochs, since ordinary
-      training for as many epochs gains as much. That may be true of our small network alone, and on spoken
+      training for as many epochs gains as much. That may be true only of our small network. On spoken
       commands greedy training does beat the longer training, by
       {interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points with SGD, over few seeds.
     rests_on:
@@ -203,7 +204,7 @@ findings:
       The paper claims that RecourseNet beats a baseline that retakes the least confident inputs, by
       {paper recourse.trigger_beats_score/large_sgd} points on its large set of shapes, and with SGD we measure
       {interval recourse.trigger_beats_score/large_sgd}. But that comparison also gives RecourseNet a better
-      classifier. With the same classifier for both, RecourseNet's trigger is
+      classifier, from greedy training. With the same classifier for both, RecourseNet's trigger is
       {size recourse.trigger_beats_confidence/large_sgd} points behind, so the lead does not come from the trigger.
     rests_on:
       recourse.trigger_beats_score: {large_sgd: holds}
@@ -214,7 +215,7 @@ findings:
       retakes the least confident inputs by {paper recourse.trigger_beats_score/skin_frozen}. We measure
       {interval recourse.greedy_beats_full/skin_frozen} and {interval recourse.trigger_beats_score/skin_frozen},
       so both claims fail. Our skin classifier is only a linear layer on a frozen pretrained network, which is
-      far from the paper's, and both claims also fail on the shapes with that classifier.
+      far from the paper's. Both claims also fail on the shapes with that classifier, so it may be the cause.
     rests_on:
       recourse.greedy_beats_full: {skin_frozen: fails, large_frozen: fails}
       recourse.trigger_beats_score: {skin_frozen: fails, large_frozen: fails}

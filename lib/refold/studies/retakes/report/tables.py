@@ -199,7 +199,7 @@ def delta_table(frame: pd.DataFrame) -> Text:
         "Objects whose target comes from the table (%)": lambda rows: (
             100 * values(rows, "outside_delta").sum() / values(rows, "train_objects").sum()
         ),
-        "Test views sent back to the same setting (%)": _percent("same_setting"),
+        "Test views retaken under their original setting (%)": _percent("same_setting"),
     }
     return part_table(frame, "Data", cells)
 

@@ -114,7 +114,7 @@ def benchmarks(frame: pd.DataFrame) -> list[Judged]:
     ]  # a linear layer on frozen features takes no time to train
     worst = float(np.concatenate(shares).max())
     choosing = Judged(
-        "choosing a round's views, against its training and scoring",
+        "time to choose a round's views, as a share of its training and scoring",
         f"{worst:.2%} at most",
         f"under {_CHOOSING_TARGET:.0%}",
         worst < _CHOOSING_TARGET,

@@ -12,13 +12,14 @@
 # ORIGAMI {cite:p}`poli2023` simplifies a prediction problem by merging {term}`outcomes <outcome>` that a decision need not
 # tell apart. It starts from a {term}`loss matrix`, which gives the cost of each {term}`action` under each outcome. Each merge
 # is called a {term}`fold`, and the next fold is the one that raises the best action's expected loss least. The paper's
-# *integral* {term}`objective` estimates that rise by sampling many forecasts, which is slow. Its default, the *vertex*
+# *integral* {term}`objective` estimates that rise by sampling many {term}`forecasts <forecast>`, which is slow. A forecast gives a
+# probability to each outcome, and here every forecast is equally likely to be drawn. The paper's default, the *vertex*
 # objective, is [a cheap formula](folding.ipynb#which-fold-comes-next) that samples nothing.
 #
 # The paper also trains a neural network to predict the integral cost of every fold from the loss matrix alone. The sampling is
 # then done once, to make the training set, and so is *amortized* over all later problems. The network has four fully connected
 # layers of 64 units, and a new one is trained for each number of outcomes. Its examples are random loss matrices with two
-# actions, such as this one.
+# actions, such as this one. This page tests that network with Refold, the Python library that this book documents.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -57,6 +58,8 @@ page.figure(
 
 # %% [markdown]
 # ## What we found
+#
+# The note below the findings names the {term}`profile`, which is the scale at which the experiments ran.
 
 # %% tags=["remove-input"]
 page.opening()
@@ -67,16 +70,17 @@ page.opening()
 # The left panel of the paper's Figure 5.2 shows that the network's accuracy falls, and its "RMSE" rises, as outcomes are added.
 # *Accuracy* is the share of test matrices for which it names the cheapest fold.
 #
-# Two of the paper's terms are ambiguous, so we run both readings of each. It trains on a "relative mean-square error". That could divide
-# each error by the typical cost in its matrix (the *error per matrix*), or by the cost of its own fold (the *error per fold*). And its "RMSE"
-# could be the relative error, or the root-mean-square error. Bands and numbers in brackets are 95% confidence intervals over random seeds.
+# Two of the paper's terms are ambiguous, so we run both readings of each. First, it trains on a "relative mean-square error". That could divide
+# each error by the typical cost in its matrix (the *error per matrix*), or by the cost of its own fold (the *error per fold*). We train
+# one network on each. Second, the "RMSE" that it reports on the test matrices could be the relative mean-square error (the *relative error*,
+# for short), or the root-mean-square error, which is in the units of the loss. Bands and numbers in brackets are 95% confidence intervals over random seeds.
 
 # %% tags=["remove-input"]
 page.answer(
     "**The fall in accuracy reproduces, and so does the rise in error if “RMSE” is the relative error.** "
     "The root-mean-square error rises and then falls, because the costs themselves shrink as outcomes are added. "
-    "The verdicts on these trends are for the network trained on the error per matrix. The other one shows the same "
-    "trends, but its root-mean-square error ends about where it began."
+    "The verdicts on these trends are for the network trained on the error per matrix. The network trained on the "
+    "error per fold shows the same trends, except that its root-mean-square error ends about where it began."
 )
 
 # %% tags=["remove-input"]
@@ -88,7 +92,9 @@ page.figure(
 
 # %% [markdown]
 # The paper's text gives no numbers for these claims, so the thresholds of these {term}`verdicts <verdict>` are our reading of its
-# words. We take "accurate" to mean right more often than not. "Points" are percentage points, and one test is {term}`post hoc`.
+# words. We take "accurate" to mean right more often than not. "Ours" is our measurement, and "Needs" says where its whole interval
+# must lie for the claim to hold. "Paper" has a dash where the paper gives no number. "Points" are percentage points. The test of the
+# root-mean-square error is {term}`post hoc`.
 
 # %% tags=["remove-input"]
 page.text(section_verdicts(page.chapter, "figure-52-left-accuracy-and-error"))
@@ -115,7 +121,8 @@ for n in (3, 8, 64):
 # ## Figure 5.2, right: time
 #
 # The right panel of the paper's figure times the network against the integral and vertex objectives. The paper reports that
-# the network is "several orders of magnitude" faster than both below 8 outcomes, where it is accurate.
+# the network is "several orders of magnitude" faster than both below 8 outcomes, where it is accurate. We read "several" as at least two,
+# which is a hundred times as fast. The paper gives both objectives as pseudocode, and here we time our NumPy version of that pseudocode.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -135,7 +142,8 @@ page.figure(
 # ## The speed-up depends on batching
 #
 # With few outcomes, most of the time above is the overhead of calling NumPy or PyTorch, and a call to PyTorch costs more.
-# So we timed the paper's three methods again, all in PyTorch. This second timing is post hoc. Passing many matrices in one
+# So we timed the paper's three methods again, all in PyTorch, so that every method pays the same cost for a call. This second timing is post hoc,
+# and it is the one behind the verdicts. Passing many matrices in one
 # batch spreads the overhead over them, and the paper does not say whether it did so. We therefore time both ways.
 
 # %% tags=["remove-input"]
@@ -143,15 +151,15 @@ page.text(report.like_for_like_table(results))
 
 # %% tags=["remove-input"]
 page.answer(
-    "**Against the integral objective, the paper's speed-up appears once the network takes batches.** It is "
-    "{interval amortized.orders_faster_than_integral/batched} orders of magnitude even when the integral objective "
-    "takes batches too. **Against the vertex objective, it appears only if the network alone takes batches.** The "
+    "**Against the integral objective, the paper's speed-up appears once the network takes batches.** Even when "
+    "the integral objective takes batches too, the network is {interval amortized.orders_faster_than_integral/batched} "
+    "orders of magnitude faster. **Against the vertex objective, it appears only if the network alone takes batches.** The "
     "vertex formula does almost no arithmetic, so batches help it even more than they help the network."
 )
 
 # %% [markdown]
-# We read "several orders of magnitude" as at least two, which is a hundred times as fast. A network that is faster, but by
-# less, falls *short of the stated size*.
+# In the table below, the "Data" column says which methods take batches. *Short of the stated size* means that the network is faster,
+# but by less than the two orders of magnitude that we count as "several".
 
 # %% tags=["remove-input"]
 page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
@@ -159,16 +167,17 @@ page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
 # %% [markdown]
 # ## One network for every size
 #
-# This section is ours, and is not in the paper. The paper's network has to learn that the same rule gives the cost of every pair
-# of outcomes. We build that rule in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
-# To first order, the cost of a fold is a weighted distance between the two outcomes' losses:
+# This section is ours, and is not in the paper. One rule gives the cost of every pair of outcomes, but the paper's network has a separate
+# output for each pair, and has to learn this. Refold's network has the rule built in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
+# The cost of folding outcomes $i$ and $j$ is roughly a weighted distance between their losses:
 #
 # $$\operatorname{cost}(i, j) \approx \frac{1}{C} \sum_a \Pr[a \text{ is best}] \, |L_{ai} - L_{aj}| .$$
 #
 # The probability is over random forecasts. This *first-order approximation* ignores that the fold itself changes which action is
-# best. Refold's network predicts a corrected probability that allows for this. It starts from a Gaussian approximation of each
-# action's lead over each other action, and learns to improve it. So one network serves any number of actions and outcomes, in any
-# order. It comes with Refold, as the objective `"amortized"`. Here are its costs for the example at the top:
+# best. Refold's network predicts a corrected probability that allows for this. It starts from a *Gaussian approximation*, which treats
+# the difference between two actions' expected losses as normally distributed over forecasts, and it learns to improve the resulting probability.
+# It sees the outcomes and the competing actions only through sums over them. So one network serves a loss matrix of any size, however its rows and
+# columns are ordered. It comes with Refold, as the objective `"amortized"`. Here are its costs for the example at the top:
 
 # %%
 pairs = np.triu_indices(4, 1)
@@ -186,9 +195,11 @@ page.answer(
 page.text(section_verdicts(page.chapter, "one-network-for-every-size"))
 
 # %% [markdown]
-# The closed table gives each method's accuracy in percent, against costs from a large sample of forecasts. "Untrained" is the Gaussian
-# approximation alone. "1,000 samples" is the integral objective with the paper's sample size. "Sampling again" uses a second large sample, as the
-# first-order approximation does. The network was trained on 2, 3, 4, 6 and 8 actions and up to 64 outcomes, and other sizes are marked "unseen".
+# Open the table below for each method's accuracy in percent, against costs from a large sample of forecasts. "Untrained" is the Gaussian
+# approximation alone, with no learned correction. Like Refold's network, it chooses from a shortlist of the folds that are cheapest to first order.
+# "1,000 samples" is the integral objective with the paper's sample size. "Sampling again" is the integral objective on a second large sample, so it
+# shows how often two such samples agree. The first-order approximation estimates its probabilities from that second sample.
+# Refold's network was trained on 2, 3, 4, 6 and 8 actions and up to 64 outcomes, and other sizes are marked "unseen".
 
 # %% tags=["remove-input"]
 page.folded("Accuracy at each size", report.equivariant_table(results))
@@ -204,7 +215,7 @@ page.folded("Accuracy at each size", report.equivariant_table(results))
 #
 # ## Things to try
 #
-# 1. In the example at the top, sample only 100 forecasts. Are those costs or the network's then nearer to the costs from 100,000?
+# 1. In the example at the top, sample only 100 forecasts. Which is nearer to the costs from 100,000 forecasts: that estimate, or the prediction of Refold's network?
 # 2. Give the example 12 actions, which is more than Refold's network was trained on.
 # 3. Find where the paper's network fails after a shorter training:
 #

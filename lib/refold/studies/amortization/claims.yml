@@ -85,7 +85,7 @@ claims:
 findings:
   - text: >-
       The ORIGAMI paper trains a small neural network to name the two outcomes that are best to merge, and says that it
-      is accurate only with fewer than 8 outcomes. We find the same on random problems, at the paper's own scale. The network
+      is accurate only with fewer than 8 outcomes. We find the same on random problems, with as much training as in the paper. The network
       is right {mean amortized.accurate_when_small/matrix}% of the time below 8 outcomes, and its accuracy falls by
       {mean amortized.accuracy_falls/matrix} percentage points between 3 outcomes and 64.
     rests_on:
@@ -93,11 +93,12 @@ findings:
       amortized.accuracy_falls: {matrix: holds}
   - text: >-
       The paper says that its network for choosing merges is "several orders of magnitude" faster than both sampling the
-      cost of each merge and its default formula for that cost. When every method takes problems in batches, we measure
-      {mean amortized.orders_faster_than_integral/batched} orders against sampling, but only
-      {mean amortized.orders_faster_than_vertex/batched} against the formula. One problem at a time, both leads are
-      under two orders, which is the least that we count as several. The lead over the formula reaches that only when the
-      network alone gets batches. The paper does not say how it batched, and we chose these timings after seeing our first results.
+      cost of each merge and its default formula for that cost. We read that as at least two orders, or a hundred times
+      as fast. When every method takes problems in batches, the network is
+      {mean amortized.orders_faster_than_integral/batched} orders faster than sampling, but only
+      {mean amortized.orders_faster_than_vertex/batched} orders faster than the formula. One problem at a time, both speed-ups are
+      under two orders. It beats the formula by two orders only when it gets batches and the formula does
+      not. The paper does not say how it batched, and we chose these timings after seeing our first results.
     rests_on:
       amortized.orders_faster_than_integral: {batched: holds, network_batched: holds, single: fails}
       amortized.orders_faster_than_vertex: {network_batched: holds, batched: fails, single: fails}

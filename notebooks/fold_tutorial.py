@@ -11,12 +11,13 @@
 #
 # You have a classifier with many classes, a few actions that you can take, and a cost for each action
 # under each class. Refold's `FoldedClassifier` wraps your classifier, and predicts the action of least
-# expected cost. Where it makes the decisions better, it also merges, or {term}`folds <fold>`, the classes
-# into fewer groups, called {term}`sets <set>`. That idea comes from the paper on ORIGAMI
+# expected cost. It also tries merging, or {term}`folding <fold>`, the classes into fewer groups, called
+# {term}`sets <set>`, because a classifier need not tell apart classes that call for the same action.
+# It keeps the sets if they improve the decisions. The idea of folding comes from the paper on ORIGAMI
 # {cite:p}`poli2023`, which calls the classes {term}`outcomes <outcome>` and the costs the *loss*.
 #
 # This tutorial needs [Refold's base install](../book/guide/running.md#install) and, for one picture,
-# Matplotlib. If you paste its cells into one Python file, that prints what the page shows.
+# Matplotlib. You can paste the code into one Python file, which will print what the page shows.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -69,14 +70,19 @@ model = refold.FoldedClassifier(forest, loss, random_state=0).fit(X, y)
 print(model.summary())
 
 # %% [markdown]
-# Each candidate in the summary is your classifier, trained on the outcomes or on sets of them, and scored
-# by its mean loss under cross-validation. The model chooses one candidate or a weighted average of them,
-# and a star marks the choice. It folds only if that lowers the loss by more than one standard error.
+# Each candidate in the summary is your classifier, trained on the outcomes or on sets of them, then
+# calibrated, and scored by its mean loss under cross-validation. The model chooses one candidate, or a
+# weighted average of the expected losses that they give each action, and a star marks the choice.
+# An average can beat every candidate in it, as it does here.
+#
+# The column "std error" is the standard error of the difference from "no folding", so it is zero in that
+# row. The model folds only if that lowers the loss by more than one such standard error.
 # Otherwise its summary says "Not folded".
 #
-# By default the only sets that it tries are the groups of outcomes that share a best action. Pass a list
-# as `n_sets` to try those numbers of sets too. These *regret sets* are chosen to keep the {term}`regret` small,
-# which is the extra loss of deciding from sets and not from outcomes. The plot compares the candidates.
+# By default the only sets that it tries are the groups of outcomes that share a best action, which is the
+# action that costs least under them. Pass a list as `n_sets` to try those numbers of sets too. For each
+# number, it looks for sets with little {term}`regret`, which is the extra loss of deciding from sets and not
+# from outcomes. The summary and the plot call these *regret sets*. The plot compares the candidates.
 # In a script, add `.figure.savefig("curve.png")` to save it.
 
 # %% mystnb={"image": {"alt": "Cross-validated loss against the number of sets"}}
@@ -99,11 +105,14 @@ print(expected.head().round(1))
 # ## 4. Check it on new rows
 #
 # The model was chosen by its cross-validated loss, so that loss is a little optimistic. `loss_scorer`
-# scores any classifier by your loss, here on a test set. Lower is better.
+# scores any classifier by your loss, here on a test set. It returns minus the mean loss, so the code flips
+# the sign, and a lower printed number is better. For the forest alone, it takes the action of least
+# expected loss under the forest's own probabilities.
 #
-# `FoldedClassifier` does two things: it calibrates the classifier's probabilities, and it folds. With as
-# many sets as outcomes it only calibrates, so the second line shows how much of the gain is due to
-# calibration. The last line is the least possible loss, that of a shop which knows each demand.
+# `FoldedClassifier` does two things: it calibrates the classifier's probabilities, and it folds. Asking for as
+# many sets as there are outcomes turns folding off. So in the output below, the drop from the first line to
+# the second is due to calibration, and the drop from the second to the third is due to averaging with the
+# folded model. The last line is the least possible loss, that of a shop which knows each demand.
 
 # %%
 unfolded = refold.FoldedClassifier(forest, loss, n_sets=10, random_state=0)
@@ -122,6 +131,7 @@ print(f"{'knowing each outcome':26} {loss.min()[y_test].mean():.2f}")
 #
 # Coarser labels can be cheaper to collect, so you may want a certain number of sets. A single number for
 # `n_sets` gives exactly that many, and the summary says how their loss compares with that of not folding.
+# With more sets than actions, some sets must share a best action.
 
 # %%
 coarse = refold.FoldedClassifier(forest, loss, n_sets=4, random_state=0)
@@ -129,13 +139,13 @@ print(coarse.fit(X, y).summary())
 
 # %% [markdown]
 # [The classifier's guide](../book/guide/classifier.md) covers text inputs, sample weights, grouped rows and saving, and
-# [a chapter](decisions.ipynb) tests it on real data. To fold without a classifier, see
+# [a chapter of this book](decisions.ipynb) tests `FoldedClassifier` on real data. To fold without a classifier, see
 # [the folding library](../book/guide/library.md).
 #
 # ## Without Python
 #
 # The command `refold fold` finds sets from a spreadsheet of costs alone. Its table has a row for each
-# outcome, so it is the transpose of the one above. These commands save a short table and fold it, and
+# outcome, so it is the transpose of the loss matrix in step 1. These commands save a short table and fold it, and
 # [Your own files](../book/guide/own-data.md) has the details.
 #
 # ```bash

@@ -32,8 +32,9 @@ scheduler: str = None
 # a row for each photo.
 #
 # Here the objects are generated drawings of leaves. A leaf's tint is a hint: a pale leaf may have mildew, a
-# yellow one rust and a dark one blight. But half of the leaves are healthy, so only spots prove a disease.
-# Mildew's spots are on the top of a leaf, rust's on its underside, and blight's at its tip.
+# yellow one rust and a dark one blight. But half of the leaves of each tint are healthy, so only spots prove a
+# disease. Mildew's spots are on the top of a leaf, rust's on its underside, and blight's at its tip. A photo
+# from afar shows no spots.
 
 # %%
 from pathlib import Path
@@ -78,7 +79,7 @@ for k, (ax, photo) in enumerate(zip(axes, shown.itertuples(), strict=True)):
 show(sheet, "Three diseased leaves and a healthy one, each under four settings")
 
 # %% [markdown]
-# The table's column `file` holds each photo, as a path, an image or a file's bytes. Keep some objects
+# The table also has a column `file`, which holds each photo as a path, an image or a file's bytes. Keep some objects
 # back for a test. Split by object and never by photo, since two photos of one leaf are much alike.
 
 # %%
@@ -93,8 +94,9 @@ train, test = photos[~is_test], photos[is_test]
 # small classifier, the {term}`head`, is trained on its features. `cost=0.1` means that a retake is worth a
 # user's trouble only if it should raise the probability of a right answer by 10 percentage points.
 #
-# Here the first photo suggests a disease, and each disease needs its own retake. So we pass
-# `recommend="learnt"`, which chooses the setting by the likely class.
+# With these leaves, the tint in the first photo suggests a disease, and each disease shows under a different
+# setting. So we pass `recommend="learnt"`, which uses the first photo's class probabilities to choose the
+# setting of the retake.
 
 # %%
 tiny = {"network": "test_resnet", "pretrained": False, "size": 32}
@@ -108,9 +110,16 @@ print(model.validation)
 
 # %% [markdown]
 # These numbers come from cross-validation over the training leaves, in which another photo of the same leaf
-# stands in for each retake. "Points" are percentage points of accuracy. If retakes had not clearly helped,
-# the model would have said so, and would never ask for one. Without `recommend="learnt"`, it chooses the
-# setting regardless of the likely class, and on these leaves that gains less:
+# stands in for each retake. The logistic regression is the head. "Points" are percentage points of accuracy,
+# and each rise is a mean over several shares of photos retaken. The settings are ranked by the accuracy of a
+# single photo. If retakes had not clearly helped, the model would have said so, and would never ask for one.
+#
+# The *rule* is the model's way of retaking, and it has three parts. `add` combines two photos by adding their
+# logits, and `learnt` chooses the setting. `margin` gives priority to the photos whose two likeliest classes
+# are closest in probability.
+#
+# Without `recommend="learnt"`, the model asks for a setting that is good in general and unlike those already
+# used, whatever the photo shows. On these leaves that gains less:
 
 # %%
 default = recourse.fit_photos(train, cost=0.1, **tiny).validation
@@ -132,7 +141,8 @@ show(figure, "Held-out accuracy by setting and class")
 #
 # `advise` takes the first photo and its setting. If it asks for another, give both photos to `advise_after`.
 # Pass `None` for a setting that you do not know. The advice's `gain` is how much the retake should raise
-# the probability of a right answer.
+# the probability of a right answer. The model asks for a retake only if the gain reaches `cost`. Both are
+# fractions, though this code prints the gain as a percentage.
 
 # %%
 leaf = test[test["object"] == "leaf 0122"].set_index("setting")["file"]
@@ -147,9 +157,9 @@ while advice.retake:
 print(f"It is {advice.prediction} ({advice.confidence:.0%}). {advice.reason}")
 
 # %% [markdown]
-# This table counts the settings that it asks for, when each test leaf is first seen from afar. For a diseased
-# leaf it asks for the setting that shows its spots. For a healthy one it asks for the setting that would
-# show the disease which the leaf's tint suggests.
+# `advise_all` advises on many first photos at once. The next table counts the settings that the model asks for,
+# when each test leaf is first seen from afar. For a diseased leaf it asks for the setting that shows its spots.
+# For a healthy one it asks for the setting that would show the disease which the leaf's tint suggests.
 
 # %%
 far = test[test["setting"] == "from afar"]
@@ -160,7 +170,8 @@ print(far.value_counts(["label", "asked"]).unstack(fill_value=0))
 
 # %% [markdown]
 # Nobody wants to be asked every time. A `RetakeBudget` limits the share of photos that are retaken,
-# here to a fifth, as the photos arrive one at a time. It spends those retakes where the gain is highest.
+# here to a fifth, as the photos arrive one at a time. It allows a retake only if the gain is among the highest
+# that it has seen recently.
 
 # %%
 budget = recourse.RetakeBudget(0.2)
@@ -172,20 +183,30 @@ print(f"Asked for {budget.retaken} retakes of {budget.seen} photos.")
 # ## 4. Check it on new objects
 #
 # `evaluate` tries every test photo as the first, and simulates a retake with another photo of the same leaf.
-# It prints the accuracy when 10%, 30% or all of the photos are retaken.
+# It prints the accuracy when 10%, 30% or all of the photos are retaken. To fill each share, the model retakes the
+# photos of highest gain, even if that is below `cost`.
 #
-# It compares the model with simple baselines, which retake the least confident photos under one constant
-# setting or a random one. They combine the two photos by adding their logits ("added"), by averaging their
-# probabilities ("fused"), or by keeping only the second ("replacing"). If a baseline does as well as the
-# model, you may prefer it. The oracle knows the true labels, so it is an upper bound.
+# The table compares the model with simple baselines. They ask either for a random setting or for a constant one,
+# which is the unused setting that did best in cross-validation. They combine the two photos by adding their logits
+# ("added"), by averaging their probabilities ("fused"), or by keeping only the second ("replacing"). The "added"
+# baselines choose which photos to retake by `margin`, and the others retake the least confident photos. The oracle
+# uses the true labels to retake only the mistakes that a retake would correct, so it is an upper bound.
 
 # %%
 print(model.evaluate(test))
 
 # %% [markdown]
+# The column "model's lead there" is the model's accuracy minus that row's, when 30% of the photos are retaken. If a
+# baseline does as well as the model, you may prefer it.
+#
+# Where an object has no photo under the setting asked for, the model chooses among the settings that the object has. The
+# line below the table says how often that happened. The last three lines count the photos whose gain reaches `cost`,
+# and compare their mean gain, which the model predicted, with the real change in their accuracy.
+
+# %% [markdown]
 # ## 5. Save it
 #
-# One file holds the network, the head and the rule for retakes. It holds no code.
+# One file holds the network, the head and the rule for retakes. It holds no code, so loading it unpickles nothing.
 
 # %%
 with TemporaryDirectory() as folder:
@@ -195,4 +216,5 @@ with TemporaryDirectory() as folder:
 # %% [markdown]
 # [Retakes on your photos](../book/guide/photos.md) does the same from the command line, and exports to
 # ONNX. [Real retakes](real_retakes.ipynb) tests the method on real photographs. For inputs that are not
-# photos, use [RecourseNet](../book/guide/recourse.md), the published method that Refold also implements.
+# photos, use [RecourseNet](../book/guide/recourse.md), a published method that inspired this one. Refold
+# implements it too.

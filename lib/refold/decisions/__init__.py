@@ -1,1 +1,1 @@
-"""`FoldedClassifier` and its scorer: decisions under a loss, built on `folding`."""
+"""`FoldedClassifier` and its scorer make and judge decisions. They are built on `folding`."""

@@ -32,28 +32,32 @@ class HeldOut:
         return float(self.weights @ values)
 
     def incurred(self, expected: Floats) -> Floats:
-        """The regret on each row of taking the action of least expected loss."""
+        """Return the regret on each row of taking the action of least expected loss."""
         return self.regrets[np.arange(len(expected)), expected.argmin(axis=1)]
 
     def contention(self, expected: Floats) -> Floats:
-        """Weights on each row that favour the actions whose expected loss is near the least."""
+        """Weigh each row's actions, favouring those whose expected loss is near the least."""
         unit = (self.weights @ self.regrets).min() or 1.0
         return softmax(-expected / (_CONTENTION * unit), axis=1)
 
     def errors(self, expected: Floats, contention: Floats) -> Floats:
-        """The errors of the actions in contention, less any that they share: (rows, actions)."""
+        """Return the errors in the `expected` regrets, with the shape (rows, actions).
+
+        Each row is centred, since an error that all actions share changes no decision. The errors
+        are then scaled so that their squares are weighted by `contention`.
+        """
         errors = expected - self.regrets
         errors -= (contention * errors).sum(axis=1, keepdims=True)
         return errors * np.sqrt(contention)
 
     def standard_error(self, values: Floats) -> float:
-        """The standard error of the mean. The repeats of a row count as one observation."""
+        """Return the standard error of the mean. The repeats of a row count as one observation."""
         by_row = np.bincount(self.rows, self.weights * (values - self.mean(values)))
         count = len(np.unique(self.rows))
         return float(np.sqrt(by_row @ by_row * count / max(count - 1, 1)))
 
     def is_clear(self, gains: Floats, standard_errors: float = 1) -> bool:
-        """Whether the mean gain is above that many standard errors."""
+        """Return whether the mean gain is above that many standard errors."""
         margin = 1e-6  # keeps out a gain on a single row, which is exactly one standard error
         return self.mean(gains) > (standard_errors + margin) * self.standard_error(gains)
 
@@ -77,8 +81,9 @@ def fit_calibration(
 ) -> Calibration:
     """Calibrate the held-out forecasts `q`. `set_regret` has the shape (sets, actions).
 
-    If the learner is known or seen to rebalance its classes, the shift is undone. A temperature and
-    a blend are used only if their gain is clear.
+    If the learner is known or seen to rebalance its classes, the resulting shift in its
+    probabilities is undone. A temperature and a blend with the prior are used only if they lower
+    the error by more than one standard error.
     """
     is_shifted = is_rebalanced or (prior - held_out.weights @ q) @ np.log(prior) > _EVIDENT_SHIFT
 
@@ -89,7 +94,7 @@ def fit_calibration(
         return Calibration(temperature, 0.0, _weights_to_match(prior, tempered, held_out.weights))
 
     def blended(calibration: Calibration) -> tuple[Calibration, Floats]:
-        """With its best share of the prior, and the squared error of each row."""
+        """Return the calibration blended best with the prior, and each row's squared error."""
         errors = held_out.errors(calibration.apply(q, prior) @ set_regret, contention)
         step = errors_of_prior - errors
         slope, curvature = (held_out.mean((step * x).sum(axis=1)) for x in (errors, step))
@@ -112,7 +117,7 @@ def fit_calibration(
 
 
 def _weights_to_match(prior: Floats, q: Floats, row_weights: Floats) -> Floats:
-    """Weights of the sets under which the mean forecast is the prior, by proportional fitting."""
+    """Find weights for the sets that make the mean forecast the prior, by proportional fitting."""
     weights = np.ones(len(prior))
     for _ in range(100):
         excess = weights * ((row_weights / (q @ weights)) @ q) / prior

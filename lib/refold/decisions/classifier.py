@@ -1,4 +1,4 @@
-"""`FoldedClassifier` and `loss_scorer`: decisions under a loss, in scikit-learn's terms."""
+"""`FoldedClassifier` and `loss_scorer` bring decisions under a loss matrix to scikit-learn."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -34,39 +34,45 @@ _LEAST_PRIOR = 1e-120
 class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     """Choose the action of least expected loss, folding the outcomes where that helps.
 
-    `fit` trains copies of a classifier on the outcomes and on their groups by best action. It
-    calibrates each copy on out-of-fold forecasts, and keeps the one, or the weighted average of
-    their expected losses, that decides best. It folds only if that lowers the cross-validated loss
-    by more than one standard error.
+    To fold is to merge outcomes into sets, which a classifier then predicts. `fit` compares
+    candidates, which are copies of your classifier. One is trained on the outcomes. Another is
+    trained on sets of the outcomes that have the same best action. Each is calibrated by
+    cross-validation. `fit` keeps the candidate that decides best, or a weighted average of the
+    candidates' expected losses. It folds only if that lowers the cross-validated loss by more than
+    one standard error. Boosting on 30 or more outcomes is an exception under "auto". It starts from
+    the sets by best action, and tries finer sets only while they help.
 
     Args:
         estimator: A classifier or Pipeline with `predict_proba`. It is cloned, and never changed.
-        loss: The loss of each action (a row) under each outcome (a column). A DataFrame or the
-            result of `read_loss` names them. Those of an array are numbered from 0. The
-            table's priors, if it has any, are the mix of outcomes to expect, whatever that of `y`.
-        n_sets: "auto" chooses as above, and costs about two cross-validations. A list adds regret
-            sets of those sizes to the choice. A number folds to that many regret sets, even if
-            that is worse. The number of outcomes means no folding.
-        cv: The number of shuffled and stratified folds, any scikit-learn splitter, or a list of
-            (training rows, held-out rows).
+        loss: The cost of each action (a row) under each outcome (a column). A DataFrame or the
+            result of `read_loss` names the actions and outcomes. In an array they are numbered from
+            0. If the table has priors, the model expects the outcomes in those proportions, and not
+            in the proportions of `y`.
+        n_sets: "auto" chooses as above, and costs about two cross-validations. A list of numbers
+            adds a candidate with each number of sets, which `fold` finds with its "regret"
+            objective. A single number folds to that many such sets, even if that is worse. Pass the
+            number of outcomes to turn folding off.
+        cv: The number of shuffled and stratified cross-validation splits, any scikit-learn
+            splitter, or a list of (training rows, held-out rows).
         n_jobs: The number of fits that run at once.
-        random_state: Seeds the folds, the search for sets, and every `random_state` of the
-            estimator that is None.
+        random_state: The seed of the cross-validation splits, of the search for sets, and of every
+            `random_state` of the estimator that is None.
         progress: Whether a fit of more than a few seconds shows a progress bar on standard error.
             When this is left out, it does so only in a terminal.
 
     Attributes:
         folded_: Whether the model folds.
         choice_: The name of what was chosen, such as "no folding" or "weighted average".
-        sets_: The outcomes of each set. For an average, these are the sets of its folded model
-            with the most weight.
+        sets_: The outcomes of each set. If a weighted average was chosen, these are the sets of the
+            folded candidate that has the most weight in it.
         n_sets_: The number of those sets.
         cv_results_: A dict of columns, with a row for each candidate, ready for a DataFrame.
         candidate_sets_: The sets of each candidate, under its name in `cv_results_`.
         actions_: The actions, in the order of the columns of `expected_loss`.
-        classes_: The outcomes that training showed, sorted.
-        unseen_outcomes_: The loss's other outcomes. Each has its prior from the loss table, or else
-            they share the probability of half a training row.
+        classes_: The outcomes that occur in the training rows, sorted.
+        unseen_outcomes_: The outcomes of the loss that occur in no training row. Each has its prior
+            from the loss table. If the table has no priors, they share a small probability, as if
+            together they had occurred in half a training row.
 
     >>> from refold import FoldedClassifier
     >>> from sklearn.datasets import load_iris
@@ -110,8 +116,9 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     ) -> Self:
         """Learn from the inputs `X` and their outcomes `y`, which name columns of the loss.
 
-        `sample_weight` weighs each row in training, in the prior and in the choice. Rows of one
-        group are held out together. Bad input raises `ValueError`.
+        `sample_weight` weighs each row in training, in the outcomes' priors and in the choice among
+        candidates. Rows with the same value in `groups` are held out together. Bad input raises
+        `ValueError`.
         """
         loss = NamedLoss.of(self.loss)
         sizes, may_choose = _checked_sizes(self.n_sets, len(loss.outcomes))
@@ -216,10 +223,12 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
         Args:
             X: The inputs, as for `fit`.
-            loss: Other costs, with no refit. They are an array of the fitted shape, one such array
-                for each row of `X`, or a named table of any actions, whose priors count too.
-            priors: Another mix of outcomes to expect, with no refit. Give each outcome's share or
-                count, by name in a dict or Series, or else in the order of the loss.
+            loss: Costs to use in place of the fitted loss, without fitting again. Pass an array of
+                the same shape, or one such array for each row of `X`. You may also pass a table
+                that names the same outcomes and any actions. If it has priors, they are used too.
+            priors: Other proportions of the outcomes to expect, without fitting again. Give each
+                outcome's share or count, by name in a dict or Series, or else in the order of the
+                loss.
         """
         named = self._loss_for(loss, priors)
         return named.actions[self._expected_unshared_loss(X, named).argmin(axis=1)]
@@ -242,8 +251,8 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     ) -> Floats:
         """Return each outcome's probability, with shape (N, outcomes), in the order of the loss.
 
-        `loss` and `priors` are as for `predict`. A set's probability is shared among its outcomes
-        by their priors, or else as the training rows are.
+        `loss` and `priors` are as for `predict`. A set's probability is divided among its outcomes
+        in proportion to their priors, or else to their shares of the training rows.
         """
         named = self._loss_for(loss, priors)
         return self._probabilities(X, named.priors)[:, named.given_columns]
@@ -255,7 +264,7 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return named if priors is None else named.with_priors(priors)
 
     def _expected_unshared_loss(self, X: ArrayLike, loss: NamedLoss) -> Floats:
-        """Return each action's expected loss, less any vast cost that all actions share."""
+        """Return each action's expected loss, leaving out any huge cost that all actions share."""
         matrix, _ = loss.split()
         if loss.priors is None and np.array_equal(loss.matrix, self._loss.matrix):
             # The sets' losses are known, so no array of (rows, outcomes) is needed.
@@ -283,7 +292,7 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
         return probabilities
 
     def _mean(self, X: ArrayLike, value: Callable[[Candidate, Floats], Floats]) -> Floats:
-        """Return the weighted mean over the kept models of a value of their raw forecasts."""
+        """Apply `value` to each kept model's uncalibrated forecasts, and take the weighted mean."""
         values = (share * value(x, model.probabilities(X)) for share, x, model in self._members)
         return np.asarray(sum(values))
 
@@ -298,12 +307,13 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def report(
         self, X: ArrayLike, y: ArrayLike, against: BaseEstimator | None = None
     ) -> DecisionReport:
-        """Return a report to print of what the model does on rows that it was not trained on.
+        """Return a printable report of how the model decides on rows that it was not trained on.
 
         Args:
             X: The inputs of the held-out rows.
             y: Their outcomes. If the loss has priors, the rows are weighted as for `score`.
-            against: Another fitted model to compare with, which is read as `loss_scorer` reads it.
+            against: Another fitted model to compare with. Its actions are found as in
+                `loss_scorer`.
         """
         check_is_fitted(self)
         return report_on(self._loss, self, X, y, against)
@@ -330,13 +340,14 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     def plot(self, ax: "Axes | None" = None) -> "Axes":
         """Draw the cross-validated loss against the number of sets, and return the axes.
 
-        A bar is one standard error of the difference from the first candidate. It needs Matplotlib.
+        An error bar is one standard error of the difference from the first candidate in
+        `cv_results_`, which is usually "no folding". This method needs Matplotlib.
         """
         check_is_fitted(self)
         return selection_report.plot(self.cv_results_, ax)
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Complete a model that version 0.1.0 pickled. It keeps its predictions."""
+        """Add what a model pickled by version 0.1.0 lacks, without changing its predictions."""
         super().__setstate__({"progress": None} | state)
         if "_members" not in state or "_seen" in state:
             return
@@ -364,18 +375,19 @@ def loss_scorer(loss: ArrayLike, *, predicts: Predicts = "auto") -> Callable[...
     Args:
         loss: As for `FoldedClassifier`. `y` holds its outcomes. If the table has priors, the rows
             are weighted so that their outcomes have that mix.
-        predicts: How a model is read. With "probabilities", the action is the one of least
-            expected loss under `predict_proba`, whose columns are matched by name. With "outcomes",
-            it is the best one for the outcome that `predict` gives. With "actions", `predict` gives
-            it. "auto" takes "actions" from a `FoldedClassifier` and from a model whose classes can
-            only be actions. From any other it takes probabilities if it has them and sets no
-            threshold of its own, or else outcomes.
+        predicts: How the scorer gets an action from a model. With "probabilities", it takes the
+            action of least expected loss under `predict_proba`, whose columns are matched to the
+            outcomes by name. With "outcomes", it takes the best action for the outcome that
+            `predict` gives. With "actions", `predict` gives the action itself. "auto" means
+            "actions" for a `FoldedClassifier`, and for a model whose classes match the actions but
+            not the outcomes. For any other model it means "probabilities", unless the model has no
+            `predict_proba` or sets its own decision threshold. Then it means "outcomes".
     """
     return LossScorer(NamedLoss.of(loss), predicts)
 
 
 def _checked_sizes(n_sets: Any, n_outcomes: int) -> tuple[list[int], bool]:
-    """The numbers of regret sets to try, and whether the fit may choose among its candidates."""
+    """Return the numbers of sets to try, and whether the fit may choose among its candidates."""
     if isinstance(n_sets, str):
         if n_sets != "auto":
             raise ValueError(f"n_sets must be 'auto', a whole number or a list, not {n_sets!r}")
@@ -385,7 +397,7 @@ def _checked_sizes(n_sets: Any, n_outcomes: int) -> tuple[list[int], bool]:
 
 
 def _unseen_probabilities(mass: np.ndarray, priors: Floats | None, n_rows: int) -> Floats:
-    """The table's prior for each outcome with no mass, or else a share of half a row."""
+    """Give each outcome that training never showed its prior, or else a share of half a row."""
     is_unseen = mass == 0
     if priors is not None:
         return is_unseen * priors
@@ -400,15 +412,16 @@ def _mix_of(seen: Ints, priors: Floats) -> Floats:
 
 
 def _ruled_out(seen_loss: Floats, unseen_cost: Floats) -> np.ndarray:
-    """The actions that risk more on unseen outcomes than they could gain over the safest one."""
+    """Mark the actions that risk more on unseen outcomes than they can gain over the safest."""
     safest = unseen_cost.argmin()
     return unseen_cost - unseen_cost[safest] > np.abs(seen_loss - seen_loss[safest]).max(axis=1)
 
 
 def _completed(old: Candidate, first: Candidate, loss: NamedLoss, seen: Ints) -> Candidate:
-    """A candidate of version 0.1.0, which kept no outcome's prior unless `first` is unfolded.
+    """Add each outcome's share of its set to a candidate that version 0.1.0 pickled.
 
-    Otherwise the outcomes get the most even shares that give each set its stored mean loss.
+    That version kept the outcomes' priors only if `first` is unfolded. Otherwise the outcomes get
+    the most even shares that give each set its stored mean loss.
     """
     if first.kind == "unfolded":
         shares = first.set_prior / old.set_prior[old.labels]

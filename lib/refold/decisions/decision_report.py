@@ -1,4 +1,4 @@
-"""What a fitted model does on held-out rows: its loss, its actions and its costliest mistakes."""
+"""Report a fitted model's loss, its actions and its costliest mistakes on held-out rows."""
 
 from dataclasses import dataclass
 
@@ -19,7 +19,7 @@ _MOST_ACTIONS_SHOWN, _MOST_MISTAKES_SHOWN = 20, 10
 
 @dataclass(frozen=True, eq=False, repr=False)
 class DecisionReport:
-    """What `FoldedClassifier.report` returns. Print it, or read its numbers.
+    """`FoldedClassifier.report` returns this report. Print it, or read its numbers.
 
     The intervals are 95% t intervals that take the rows to be independent.
     """
@@ -33,14 +33,18 @@ class DecisionReport:
     regret: float
     """The part of the mean loss that knowing each row's outcome would save."""
     actions: pd.DataFrame
-    """For each action, the `rows` that got it, their `share` of all, and their `mean_loss`."""
+    """A table with a line for each action. It gives the number of `rows` for which the model chose
+    that action, their `share` of all rows, and their `mean_loss`."""
     mistakes: pd.DataFrame
-    """Each `outcome` and `action` that met although a `best_action` was cheaper, costliest first.
-    It gives their `rows`, the `regret_each`, and their `share_of_regret`."""
+    """A table with a line for each kind of mistake, in which the model chose an `action` although
+    `best_action` was cheaper for the true `outcome`. It gives the number of such `rows`, the extra
+    loss on each (`regret_each`), and their `share_of_regret`. The largest share comes first."""
     priors_covered: float | None
-    """If the rows were weighted to the loss's priors, the total prior of the outcomes in them."""
+    """The sum of the priors of the outcomes that occur in the held-out rows. It is None if the loss
+    has no priors."""
     difference: float | None
-    """The mean loss minus that of the model `against`. It is negative if this model is better."""
+    """This model's mean loss minus that of the model passed as `against`. It is negative if this
+    model is better."""
     difference_interval: tuple[float, float] | None
     """The interval of that difference, paired by row."""
 

@@ -19,8 +19,9 @@ class FitArguments:
 def fit_arguments(estimator: BaseEstimator, has_weights: bool, has_groups: bool) -> FitArguments:
     """Return the arguments for this estimator, given what the user has passed to `fit`.
 
-    Routing refuses weights that were not requested, and priors bring weights that the user never
-    passed. So routing is used only where there is something of the user's to route.
+    scikit-learn's metadata routing refuses weights that the estimator did not request, and a loss
+    with priors creates weights that the user never passed. So routing is used only if the user
+    passed weights or groups that must reach the estimator.
     """
     passes_groups = has_groups and any(map(needs_groups, estimator.get_params().values()))
     if not (get_config()["enable_metadata_routing"] and (has_weights or passes_groups)):

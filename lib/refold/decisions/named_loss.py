@@ -1,4 +1,4 @@
-"""A loss with the names of its actions and outcomes, which labels are matched against."""
+"""Keep a loss with the names of its actions and outcomes, and match labels to those names."""
 
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ _VAST = 1e3  # times a small difference between actions
 
 @dataclass(frozen=True, eq=False)
 class NamedLoss:
-    """A loss whose rows and columns are sorted by name, so that their given order affects nothing.
+    """This loss has its rows and columns sorted by name, so their given order affects nothing.
 
     Indexing by `given_rows` or `given_columns` puts a result back in the user's order.
     """
@@ -47,7 +47,7 @@ class NamedLoss:
         )
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Up to version 0.2.0 a loss was not sorted, and its priors weighed no decision."""
+        """Load a pickle. Up to version 0.2.0 a loss was unsorted, and decisions ignored priors."""
         if "given_rows" not in state:
             rows, columns = map(np.arange, state["matrix"].shape)
             state = state | {"priors": None, "given_rows": rows, "given_columns": columns}
@@ -106,7 +106,7 @@ class NamedLoss:
         return columns
 
     def split(self) -> tuple[Floats, Floats]:
-        """The matrix less any vast cost that all actions share, and that cost of each outcome.
+        """Return the matrix without any huge cost that all actions share, and that cost by outcome.
 
         Left in an expected loss, such a cost would round the differences between actions away.
         """
@@ -117,7 +117,7 @@ class NamedLoss:
         return self.matrix - shared, shared.squeeze(-2)
 
     def columns_of(self, labels: ArrayLike, argument: str = "y") -> Ints:
-        """The column of each label. The error says what the first unknown label is."""
+        """Return the column of each label, or raise an error that names the first unknown label."""
         columns = positions(labels, self.outcomes)
         if (columns >= 0).all():
             return columns
@@ -139,7 +139,7 @@ class NamedLoss:
         raise ValueError(message)
 
     def rows_of(self, actions: ArrayLike) -> Ints:
-        """The row of each action that a model has predicted."""
+        """Return the row of each action that a model has predicted."""
         rows = positions(actions, self.actions)
         if (rows < 0).any():
             unknown = np.asarray(actions, dtype=object)[rows.argmin()]
@@ -151,7 +151,7 @@ class NamedLoss:
 
 
 def positions(labels: ArrayLike, names: np.ndarray) -> Ints:
-    """Each label's place among the names, or -1. True and False also match "1" and "0"."""
+    """Return each label's place among the names, or -1. True and False also match "1" and "0"."""
     given = np.asarray(labels, dtype=object).tolist()
     places = match_names(given, names.tolist())
     if (places < 0).all() and all(isinstance(label, bool) for label in given):
@@ -160,7 +160,7 @@ def positions(labels: ArrayLike, names: np.ndarray) -> Ints:
 
 
 def listed(names: ArrayLike, most: int = 8) -> str:
-    """The first few names, and a count of the rest."""
+    """Return the first few names as text, with a count of the rest."""
     texts = [str(name) for name in np.asarray(names, dtype=object)]
     return ", ".join(texts[:most]) + (f" and {len(texts) - most:,} more" * (len(texts) > most))
 

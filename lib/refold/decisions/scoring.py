@@ -19,7 +19,7 @@ Predicts = Literal["auto", "probabilities", "outcomes", "actions"]
 
 
 class LossScorer(_Scorer):
-    """A scorer of the class that `make_scorer` returns, which alone all of scikit-learn accepts.
+    """This scorer subclasses what `make_scorer` returns, since parts of scikit-learn need that.
 
     `make_scorer` itself will not do, since its function never sees the model or its classes.
     """
@@ -33,7 +33,7 @@ class LossScorer(_Scorer):
         return f"loss_scorer(predicts={self.predicts!r})"
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """Up to version 0.2.0 a pickled scorer held only its two arguments."""
+        """Load a pickled scorer. Up to version 0.2.0 it held only its two arguments."""
         LossScorer.__init__(self, state["loss"], state["predicts"])
         self.__dict__.update(state)
 
@@ -58,7 +58,7 @@ class LossScorer(_Scorer):
     def _loss_of_labels(
         self, y_true: ArrayLike, y_pred: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> float:
-        """Return the mean loss of predicted labels. A threshold's tuner calls this directly."""
+        """Return the mean loss of predicted labels. `TunedThresholdClassifierCV` calls this."""
         actions = _actions_for(y_pred, self.loss, self.predicts)
         return mean_loss(self.loss, actions, y_true, sample_weight)
 
@@ -66,7 +66,7 @@ class LossScorer(_Scorer):
 def mean_loss(
     loss: NamedLoss, actions: Ints, y: ArrayLike, sample_weight: ArrayLike | None
 ) -> float:
-    """Return the mean loss of those rows of the loss under the outcomes that `y` names."""
+    """Return the mean loss of the `actions`, given as row numbers, under the outcomes in `y`."""
     outcomes = loss.columns_of(column_or_1d(y))
     check_consistent_length(actions, outcomes)
     weights = weights_to_priors(loss, outcomes, row_weights(sample_weight, len(outcomes)))
@@ -74,7 +74,7 @@ def mean_loss(
 
 
 def weights_to_priors(loss: NamedLoss, outcomes: Ints, weights: Floats) -> Floats:
-    """Scale the rows' weights so that each outcome's add up to its prior, if it has one."""
+    """If the loss has priors, scale the weights so that each outcome's rows sum to its prior."""
     if loss.priors is None:
         return weights
     totals = np.bincount(outcomes, weights)[outcomes]
@@ -87,7 +87,7 @@ def weights_to_priors(loss: NamedLoss, outcomes: Ints, weights: Floats) -> Float
 def actions_of(
     estimator: BaseEstimator, X: ArrayLike, loss: NamedLoss, predicts: Predicts = "auto"
 ) -> Ints:
-    """Return the row of the loss that a fitted model takes for each row of X."""
+    """Return a fitted model's action for each row of X, as a row number of the loss."""
     predicts = _guess(estimator, loss) if predicts == "auto" else predicts
     if predicts != "probabilities":
         return _actions_for(estimator.predict(X), loss, predicts)

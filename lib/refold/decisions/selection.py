@@ -52,7 +52,7 @@ class Candidate:
         return adapted / adapted.sum(axis=1, keepdims=True)
 
     def likelihoods(self, q: Floats) -> Floats:
-        """Return each outcome's probability over its prior, which other priors can multiply."""
+        """Return each outcome's probability divided by its prior, ready to take another prior."""
         expected = self.set_prior if self.set_mix is None else self.set_mix
         return (self.set_probabilities(q) / expected)[:, self.labels]
 
@@ -128,7 +128,7 @@ class Search:
         return self._run(fit(self._targets(x.labels), rows) for x in candidates)
 
     def _targets(self, labels: Ints) -> Targets:
-        """Return the set of each row, with weights that give each set the mix to expect within it.
+        """Return each row's set, and weights that give a set's outcomes their expected shares.
 
         A model of sets cannot be corrected afterwards for which outcomes are common inside a set.
         """

@@ -1,4 +1,4 @@
-"""What a `FoldedClassifier` tried and chose, as a table, in words and as a plot."""
+"""Show what a `FoldedClassifier` tried and chose, as a table, in words and as a plot."""
 
 from typing import TYPE_CHECKING
 
@@ -26,7 +26,10 @@ def name_of(candidate: Candidate) -> str:
 
 
 def results_of(selection: Selection, hindsight_loss: float) -> Results:
-    """A row for each option. The average has no size, weight or calibration of its own."""
+    """Return a table with a row for each candidate, and one for their average if there is one.
+
+    The average has no size, weight or calibration of its own.
+    """
     singles, n_options = selection.candidates, len(selection.options)
 
     def column(values: list, of_average: object = np.nan) -> np.ndarray:
@@ -46,7 +49,7 @@ def results_of(selection: Selection, hindsight_loss: float) -> Results:
 
 
 def verdict(results: Results, was_asked: bool) -> str:
-    """`was_asked` means that the user fixed the number of sets."""
+    """Say in words what was chosen. `was_asked` means that the user fixed the number of sets."""
     chosen = results["chosen"].argmax()
     losses, name = results["cv_loss"], results["candidate"][chosen]
     if name == "no folding" and was_asked:

@@ -1,4 +1,4 @@
-"""Train the user's classifier on sets of outcomes, in and out of fold."""
+"""Train the user's classifier on sets of outcomes, for cross-validation and for the final fit."""
 
 import warnings
 from collections.abc import Iterable
@@ -32,7 +32,7 @@ _METRICS = ("metric", "metrics", "metric_types", "eval_metric")
 
 @dataclass(frozen=True, eq=False)
 class Targets:
-    """What a model is to learn, with an entry for every row of X."""
+    """The targets are what a model is to learn. They have an entry for every row of X."""
 
     sets: Ints
     weights: Floats | None = None  # they multiply the user's, if the estimator takes weights
@@ -40,7 +40,7 @@ class Targets:
 
 @dataclass(frozen=True, eq=False)
 class SetModel:
-    """A fitted classifier whose classes are the sets that its training rows showed."""
+    """A set model is a fitted classifier whose classes are the sets in its training rows."""
 
     estimator: BaseEstimator | None  # None if they showed only one set
     shown: Ints
@@ -67,7 +67,7 @@ class SetModel:
 
 
 class Trainer:
-    """Fits copies of an estimator to rows of X, and hands it their weights and groups."""
+    """A trainer fits copies of an estimator to rows of X, passing on their weights and groups."""
 
     def __init__(
         self,
@@ -161,7 +161,7 @@ def _columns(X: Any, columns: Ints | None) -> Any:
 
 
 def _checked_copy(estimator: BaseEstimator, seed: int) -> BaseEstimator:
-    """A copy in which every `random_state` that was left open is `seed`."""
+    """Check the estimator, and return a copy in which every unset `random_state` is `seed`."""
     if _is_frozen(estimator):
         raise ValueError("estimator must not be or end in a frozen model: it is trained on sets")
     copy = clone(estimator)
@@ -182,7 +182,7 @@ def _takes_kernel(estimator: BaseEstimator) -> bool:
 
 
 def _is_frozen(estimator: Any) -> bool:
-    """Whether a frozen model makes the forecasts. One that only makes features is welcome."""
+    """Return whether a frozen model makes the forecasts. One that only makes features is fine."""
     if isinstance(estimator, Pipeline):
         return _is_frozen(estimator.steps[-1][1])
     inner = [getattr(estimator, name, None) for name in ("estimator", "final_estimator")]
@@ -223,7 +223,7 @@ def make_splits(
     best_actions: Ints,
     rng: np.random.RandomState,
 ) -> list[Split]:
-    """The splits of `cv`, less the rows that have no weight."""
+    """Return the splits of `cv`, without the rows that have no weight."""
     if groups is None and needs_groups(cv):
         raise ValueError(
             f"cv is a {type(cv).__name__}, but fit got no groups. A search or cross_validate "

@@ -28,31 +28,39 @@ def fold(
     solver: str = "exact",
     progress: bool | None = None,
 ) -> FoldTree:
-    """Merge the outcomes that a decision need not tell apart, as `refold fold` does.
+    """Merge the outcomes that a decision need not tell apart, as the command `refold fold` does.
 
     Args:
         loss: The loss of each action (a row) under each outcome (a column): an array, a tensor, a
             pandas or Polars frame, or the result of `read_loss`. A frame may also have a row for
             each outcome, if its index or a column is named "outcome".
-        objective: "regret", Refold's own, looks for the `n_sets` sets that lose the least when
-            acting on set probabilities and mean losses. Its tree folds within those sets, then
-            across them, down to one. The others always fold the cheapest pair (Poli et al. 2023,
-            equation 2), priced by the paper's "vertex" (equation 6), "integral" (equation 3) or
-            "max_increase" (equation 4), or by "amortized", a network's estimate of "integral".
-            It may also be your own function `f(loss, weights)`. Before each fold it gets the sets'
-            losses, with shape (actions, sets), and their priors, which sum to 1. It returns the
-            cost of folding each pair, as a symmetric matrix with shape (sets, sets).
+        objective: The formula for a fold's cost, which is how much it would harm the decision.
+            "regret" is Refold's own. It looks for the `n_sets` sets that add the least loss when
+            actions are chosen from the sets' probabilities and mean losses. The tree that it
+            returns folds within those sets, then across them, down to one set. The other objectives
+            are those of Poli et al. 2023, and always fold the cheapest pair (equation 2). "vertex"
+            is the difference between the two sets' smallest losses (equation 6). "integral" is the
+            mean rise in the best action's expected loss, over distributions of the outcomes
+            (equation 3). "max_increase" is the largest such rise (equation 4). "amortized" is a
+            network's estimate of "integral". You may also pass your own function
+            `f(loss, weights)`. Before each fold it gets the sets' losses, with shape (actions,
+            sets), and their priors, which sum to 1. It returns the cost of folding each pair, as a
+            symmetric matrix with shape (sets, sets).
         n_sets: The run stops when this many sets remain.
         tolerance: The run stops earlier if the next fold would take the total cost past this.
-        extension: A set's loss is the "max", the "sum" or the "mean" of its outcomes' losses.
-            "regret" always uses the mean. A function defaults to it, and the others to the max.
+        extension: An action's loss on a set is the "max", the "sum" or the "mean" of its losses on
+            the set's outcomes. "regret" always uses the mean. The default is the mean for your own
+            function, and the max for the paper's objectives.
         weights: The prior weight of each outcome; one of weight zero does not count at all. The
-            default is the table's priors, or else the mean of your forecasts, or else equal.
-        samples: The distributions that "regret" and "integral" average over: your own forecasts,
-            with shape (N, outcomes), or a number of uniform draws from the simplex. Left out,
-            "regret" weighs each outcome exactly by its prior, and "integral" draws 1,000.
-        adjacency: A dense or sparse matrix with shape (outcomes, outcomes). Only sets that a
-            non-zero entry joins may fold, so every set is contiguous.
+            default is the table's priors, or else the mean of the forecasts that you pass as
+            `samples`, or else equal weights.
+        samples: The distributions of the outcomes that "regret" and "integral" average over. Pass
+            your own forecasts, with shape (N, outcomes), or a number of distributions to draw
+            uniformly at random. If this is left out, "integral" draws 1,000. "regret" then assumes
+            that each forecast is certain of the right outcome, and weighs the outcomes by their
+            priors.
+        adjacency: A dense or sparse matrix with shape (outcomes, outcomes), whose non-zero entries
+            mark neighbours. Only neighbouring sets may fold, so every set is contiguous.
         seed: The seed of every random draw.
         resample: If true, "integral" draws fresh uniform samples after each fold, as the paper's
             pseudocode does, so that a large set weighs no more than a small one.
@@ -61,8 +69,9 @@ def fold(
         progress: Whether a run of more than a few seconds shows a progress bar on standard error.
             When this is left out, it does so only in a terminal.
 
-    Of equally cheap pairs, the one whose sets have the earliest first outcomes is folded.
-    "regret" sorts the outcomes by their contents first, so their order matters only in exact ties.
+    A set's first outcome is its earliest column in the loss. Of equally cheap pairs of sets, the
+    pair with the earliest first outcomes is folded. "regret" begins by sorting the outcomes by
+    their values, so the order of the columns matters to it only in exact ties.
 
     Raises:
         ValueError: The input is bad, or the problem is past the objective's size limit.

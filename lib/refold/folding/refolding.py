@@ -29,12 +29,12 @@ def fold_within(
     resample: bool = False,
     solver: str = "exact",
 ) -> list[FoldTree]:
-    """Start a new run inside each of `tree`'s sets, and return one tree per set.
+    """Run `fold` on the outcomes inside each of `tree`'s sets, and return one tree per set.
 
     Each tree names its outcomes as `tree` does, so it can be folded within again. A set of fewer
     than `n_sets` outcomes is left unfolded. The other arguments are those of `fold`. `samples`,
-    `adjacency` and `weights` cover all of `tree`'s outcomes. The samples are conditioned on each
-    set, and the weights are the tree's own when left out.
+    `adjacency` and `weights` cover all of `tree`'s outcomes. For each set, the samples are
+    restricted to its outcomes and rescaled to sum to 1. The weights default to the tree's own.
 
     >>> import refold
     >>> top = refold.fold([[0, 1, 3, 20, 21]], n_sets=2)
@@ -92,12 +92,14 @@ def follow(
 ) -> FoldTree:
     """Adapt `tree` to a changed `loss` by unfolding and refolding, in place of starting anew.
 
-    Outcomes whose loss moved by more than `threshold` under some action leave their sets. The rest
-    keep their folds, priced anew, and folding goes on to `tree.n_sets` with the tree's objective.
-    Under "regret" the search starts from the tree's sets, and only those outcomes move. A tree does
-    not store `samples`, `adjacency`, `seed` or an `objective` that is your own function: pass them
-    again. Its priors stay, unless `loss` has priors too. Samples are always folded along, and
-    "max_increase" is always solved exactly.
+    An outcome leaves its set if its loss under some action changed by more than `threshold`. The
+    other outcomes stay merged, and the costs of their folds are computed again. Folding then goes
+    on with the tree's objective until `tree.n_sets` sets remain. Under "regret" the search starts
+    from the tree's sets, and only the changed outcomes may move to another set.
+
+    A tree does not store `samples`, `adjacency`, `seed` or an `objective` that is your own
+    function: pass them again. Its priors stay, unless `loss` has priors too. This function always
+    works as `fold` does with `resample=False` and `solver="exact"`.
 
     >>> import refold
     >>> tree = refold.fold([[0, 1, 10, 11], [5, 5, 5, 5]], n_sets=2)

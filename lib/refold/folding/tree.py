@@ -22,9 +22,10 @@ _LONGEST_LABEL = 60  # characters
 class FoldTree:
     """A tree holds the folds of a run, in order. `refold.fold` or `FoldTree.load` makes one.
 
-    Methods that take `n_sets` cut the tree where that many sets remain; left out, it is the size
-    at which the run stopped. Fold costs need not rise, so cuts go by fold order, never by height.
-    Sets are numbered by their first outcomes.
+    A method that takes `n_sets` cuts the tree, which means that it applies the folds in order until
+    that many sets remain. The default is the number at which the run stopped. A later fold may cost
+    less than an earlier one, so a cut is never made at a given cost. Sets are numbered in the order
+    of their first outcomes. A set's first outcome is its earliest column in the loss.
     """
 
     loss: Floats = field(repr=False)
@@ -36,7 +37,7 @@ class FoldTree:
     objective: str
     """The name of the objective that chose the folds, or ``function:NAME`` for your own."""
     extension: str
-    """The rule that gave each set its loss."""
+    """Whether a set's loss is the "max", the "sum" or the "mean" of its outcomes' losses."""
     n_sets: int
     """The number of sets at which the run stopped."""
     weights: Floats = field(repr=False)
@@ -86,7 +87,10 @@ class FoldTree:
         return simplex.sum_by_set(self._distributions(p), self.labels(n_sets))
 
     def set_loss(self, n_sets: int | None = None, *, extension: str | None = None) -> Floats:
-        """Return the (actions, sets) loss, by the tree's own extension unless given another."""
+        """Return each action's loss on each set, with shape (actions, sets).
+
+        `extension` is as for `fold`, and defaults to the tree's own.
+        """
         extension = self.extension if extension is None else extension
         inputs.as_choice(extension, "extension", inputs.EXTENSIONS)
         return simplex.set_loss(self.loss, self.labels(n_sets), extension, self.weights)
@@ -103,9 +107,11 @@ class FoldTree:
         return simplex.set_loss(loss, self.labels(n_sets), rule, self.weights).argmin(axis=0)
 
     def regret(self, p: ArrayLike | None = None, n_sets: int | None = None) -> float:
-        """Return the mean extra loss, over distributions `p`, of acting on sets' mean losses.
+        """Return the extra loss of choosing actions from the sets, and not from the outcomes.
 
-        Without `p`, it is that of knowing each outcome's set and not the outcome, under the priors.
+        The actions are chosen by the sets' mean losses, and the result is averaged over the
+        distributions `p`. Without `p`, it is the extra loss of knowing only the true outcome's set
+        and not the outcome itself, averaged under the priors.
         """
         labels = self.labels(n_sets)
         if p is None:
@@ -132,7 +138,7 @@ class FoldTree:
     def plot(self, ax: "Axes | None" = None, **options: object) -> "Axes":
         """Draw the dendrogram and return its axes. `options` go to SciPy's `dendrogram`.
 
-        Trees of over 60 outcomes show their last 30 sets. Long names are shortened.
+        A tree of over 60 outcomes is drawn with 30 sets as its leaves. Long names are shortened.
         """
         import matplotlib.pyplot as plt
         from scipy.cluster.hierarchy import dendrogram

@@ -52,20 +52,23 @@ def results(
 ) -> pd.DataFrame:
     """Return a chapter's stored results, with one row for each measured number.
 
-    Nothing is run, so a trial that is neither recorded nor in the output folder has no rows.
+    Nothing is run. A trial has rows only if its result comes with Refold (it is "recorded") or is
+    in your output folder.
 
     Args:
         chapter: The chapter's name, such as "wildfire".
-        profile: "quick", "standard" or "paper".
+        profile: The scale of the experiments, which is "quick", "standard" or "paper".
         out: The output folder of your own runs, whose results are preferred to the recorded ones.
-        data: The data folder of those runs, if it is not `REFOLD_DATA`.
-        **parameters: The parameters of those runs, as they were given to `-p`.
+        data: The data folder of those runs, if it is not the one that the environment variable
+            `REFOLD_DATA` names.
+        **parameters: The parameters of those runs, as they were given to `refold run -p`.
 
     Returns:
-        A DataFrame. `part`, `data`, `seed`, `method` and `metric` say what was measured, and
-        `value` holds the number. A metric that is a list, such as a curve, has a row for each
-        `position`, and a list of lists has one for each `subposition` too. A metric that is a name
-        is in `text`. `trial` is the trial's key, and the other columns hold its config.
+        A DataFrame. `part` (a named group of trials), `data`, `seed`, `method` and `metric` say
+        what was measured, and `value` holds the number. A metric that is a list, such as a curve,
+        has a row for each entry, whose index is in `position`. For a list of lists, the inner index
+        is in `subposition`. If a metric's value is a name, it is in the column `text`. `trial` is
+        the key that identifies the trial, and the other columns hold its configuration.
 
     Raises:
         ValueError: For an unknown chapter, profile or parameter, and for a folder or parameters

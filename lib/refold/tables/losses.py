@@ -32,24 +32,25 @@ def read_loss(
     keep: str | Collection[str] = (),
     max_outcomes: int = 10_000_000,
 ) -> LossTable:
-    """Read a loss table from CSV, .xlsx or a DataFrame, as `refold fold` does.
+    """Read a loss table from CSV, .xlsx or a DataFrame, as the command `refold fold` does.
 
     Pass the result wherever a loss is wanted. It holds `loss` (actions, outcomes), `actions`,
     `outcomes`, `priors` and `reading`, which says which way the table was read.
 
     Args:
         path: A file with a header and a name on each row, or a pandas or Polars frame.
-        rows: "outcomes" or "actions", where the heading above the rows' names does not say which.
-            A frame whose axes have no names has a row for each action.
-        priors: The name of the column that weighs the outcomes, or of the row if rows are actions.
-            The default is the one whose name says so, such as "prior" or "Probability (%)".
+        rows: Whether the rows are "outcomes" or "actions". Pass this if the heading above the rows'
+            names does not say. A frame whose axes have no names has a row for each action.
+        priors: The name of the column that holds the outcomes' priors, or of the row if rows are
+            actions. By default it is found by its name, such as "prior" or "Probability (%)".
         payoffs: If true, higher numbers are better, and the loss is their negative. Left out, they
             are losses, and a table that looks like payoffs is refused.
         decimal: "point" or "comma", where the file leaves a number such as 1,200 in doubt. The
             other mark then groups thousands.
         sheet: The name of the sheet, where a workbook has several tables.
         ignore: Names of rows and columns to leave out, such as totals and notes.
-        keep: Names of true outcomes and actions that look like summaries, priors or row numbers.
+        keep: Names of outcomes and actions to keep, although they look like summaries, priors or
+            row numbers.
         max_outcomes: A table with more outcomes is refused, and the rest of its file is not read.
 
     Raises:

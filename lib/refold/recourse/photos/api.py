@@ -47,9 +47,10 @@ def fit_photos(
 ) -> PhotoModel:
     """Fit a classifier of photos that asks for a retake when one is worth its cost.
 
-    The network stays frozen, and sees each photo once. All that the model knows of settings and
-    gains comes from objects held out in turn. Print `model.validation` to read what it found. If
-    retakes did not help there, this warns, and the model never asks for one.
+    The network stays frozen, and sees each photo once. A linear classifier is trained on its
+    features. The model learns which settings to ask for, and what a retake gains, by
+    cross-validation that holds out whole objects. Print `model.validation` to read what it found.
+    If retakes did not help there, this function warns, and the model never asks for one.
 
     Args:
         table: The path of a table, or a pandas or Polars frame, with the columns `file`, `object`,
@@ -58,20 +59,23 @@ def fit_photos(
             at least two objects, and some objects need photos under more than one setting.
         network: The name of a timm network, a folder that timm saved, or a torch module that maps
             (photos, 3, size, size) to a row of features or logits for each. A module is copied.
-            It must not have been trained on these objects, or none would be held out.
-        seed: The seed of the folds, and of a network that is not pretrained.
+            It must not have been trained on these objects, or cross-validation would be misled.
+        seed: The seed of the cross-validation splits, and of a network that is not pretrained.
         cost: The least rise in accuracy that is worth a retake. 0.02 is two points.
         size: The side of the network's input, in pixels. The default is the network's own.
         pretrained: Whether to download the published weights of a network that is given by name.
         preprocessing: Entries that replace those of timm's data config, such as
             `{"mean": (0, 0, 0), "std": (1, 1, 1), "crop_pct": 1.0}`. The default is the network's
             own, or for a module that is not timm's, ImageNet's at 224 pixels.
-        combine: "add", the default, adds the logits of an object's photos. "fuse" averages their
-            probabilities, and under "replace" a surer photo takes the place of an earlier one.
-        recommend: "complement", the default, asks for a good setting that is unlike those used.
-            "constant" asks for the best unused one, and "learnt" also heeds the likely class.
-        trigger: "margin", the default, retakes the photos whose two likeliest classes are closest.
-            "confidence" retakes the least confident, and "value" those of highest learnt value.
+        combine: How an object's photos give one prediction. "add", the default, adds their logits.
+            "fuse" averages their probabilities, and "replace" keeps the most confident photo.
+        recommend: How the retake's setting is chosen. "complement", the default, asks for a good
+            setting that is unlike those already used. "constant" asks for the unused setting that
+            helped most overall. "learnt" asks for the one that is predicted to help most, given the
+            likely class and the settings already used.
+        trigger: Which photos are retaken first. "margin", the default, picks those whose two
+            likeliest classes are closest. "confidence" picks the least confident. "value" picks
+            those for which a regression predicts the largest rise in accuracy.
         device: Where the network runs: "auto", "cpu", "cuda" or "cuda:N".
         progress: Whether to show a progress bar. The default shows one in a terminal.
         cache: A dictionary in which to keep features, by network and by the photo's contents.
@@ -125,10 +129,11 @@ def fit_photos(
 def load(
     path: str | PathLike[str], *, network: Network | None = None, device: str = "auto"
 ) -> PhotoModel:
-    """Open a model of `fit_photos`, or of `refold recourse fit` under any method.
+    """Open a model that was saved from `fit_photos` or by the command `refold recourse fit`.
 
-    The file holds the network's weights and no code, so nothing is downloaded or unpickled. If
-    the network is not one of timm's as timm builds it, pass a `network` of the same architecture.
+    The command may have used any `--method`. The file holds the network's weights and no code, so
+    nothing is downloaded or unpickled. If you fitted with a module of your own, or with a timm
+    network whose architecture you changed, pass a `network` of the same architecture.
 
     Raises:
         ValueError: If the file is damaged or is no such model.

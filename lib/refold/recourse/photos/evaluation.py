@@ -56,27 +56,33 @@ _ASSESSED_AT_ONCE = 1_024  # objects, each of which takes a row as long as the s
 class Evaluation:
     """Accuracy against the share of photos retaken. Print it to read it.
 
-    At each share the model retakes the photos of highest gain, whatever their cost. The baselines
-    retake by confidence or, if they add the photos, by margin. The oracle retakes those that some
-    retake would mend. Intervals are 95% t intervals over objects.
+    At each share the model retakes the photos of highest gain, even if the gain is below its
+    `cost`. The baselines retake under a constant or a random setting. Those that add the two
+    photos' logits retake the photos whose two likeliest classes are closest. The others retake the
+    least confident photos. The oracle knows the labels, and retakes the photos whose prediction
+    some retake would correct. Intervals are 95% t intervals that treat objects, not photos, as
+    independent.
     """
 
     n_photos: int
-    """The number of photos, each of which was tried as the first."""
+    """The number of photos, each of which was tried as the first photo of its object."""
     n_objects: int
-    """The number of objects. Those that share a photo count as one."""
+    """The number of objects. Objects that have a photo in common count as one."""
     curves: pd.DataFrame
-    """The accuracy of each method at each share. Its columns are `method`, `share`, `accuracy`,
-    `low` and `high`, and for the model's paired lead, `lead`, `lead_low` and `lead_high`."""
+    """A table of the `accuracy` of each `method` at each `share`, with its interval from `low` to
+    `high`. `lead` is the model's accuracy minus that method's on the same photos, and its interval
+    is from `lead_low` to `lead_high`."""
     gains: pd.DataFrame
-    """The mean `gain` promised for the photos `retaken`, and their real `change` in accuracy, from
-    `low` to `high`. They are `chosen_by` a "share", or as "advised" under the model's cost."""
+    """A table that compares predicted and real gains. Each row gives the number of photos
+    `retaken`, their mean predicted `gain`, and their real `change` in accuracy, with its interval
+    from `low` to `high`. `chosen_by` is "share" if a fixed share of the photos was retaken, and
+    "advised" if those whose gain reaches the model's `cost` were."""
     by_object: pd.DataFrame
-    """Each object's accuracy, with a column for each method and share. Under "promised" is the
-    accuracy that the model's gains foretold."""
+    """Each object's accuracy, with a column for each method and share. The columns named "promised"
+    hold the accuracy that the model's gains predicted."""
     substituted: float
-    """The share of photos whose object lacks the setting asked for. The model then chose among
-    the settings that the object has."""
+    """The share of photos for which the model asked for a setting under which the table has no
+    photo of that object. The model then chose among the settings that the object has."""
 
     def to_json(self) -> str:
         """Return every field but `by_object` as JSON, unrounded."""

@@ -101,7 +101,7 @@ class PhotoModel:
         share: float = 1.0,
         objects: Iterable[Name] | None = None,
     ) -> list[Advice]:
-        """Advise on first photos of many objects. At most `share` of them are to be retaken.
+        """Advise on one photo of each of many objects. At most `share` of them get a retake.
 
         If `objects` names each photo's object, each object gets one advice from all its photos, in
         the order in which the objects first appear.
@@ -142,7 +142,7 @@ class PhotoModel:
 
     def plot_settings(self) -> "Figure":
         """Draw `validation.by_setting`: which settings are good, and for which classes. This
-        needs the `plot` extra."""
+        needs Refold's optional `plot` dependencies."""
         from refold.recourse.photos.figures import settings_figure
 
         if self.validation is None or self.validation.by_setting is None:
@@ -154,7 +154,10 @@ class PhotoModel:
         self._method.save(path)
 
     def export_onnx(self, path: str | PathLike[str]) -> None:
-        """Write `advise_after` as one ONNX graph. This needs the `onnx` extra."""
+        """Write the model as one ONNX graph that computes what `advise_after` does.
+
+        This needs Refold's optional `onnx` dependencies.
+        """
         from refold.recourse.photos.export import export_onnx
 
         if not isinstance(self._method, ValidatedMethod):

@@ -24,14 +24,14 @@ class Rule:
     """The three choices that make up a way of retaking."""
 
     combine: Combine | Literal["last"] = "add"
-    """Whether to "add" the photos' logits, "fuse" their probabilities by averaging, or let a surer
-    photo "replace" an earlier one. The paper keeps the "last" photo, sure or not."""
+    """Whether to "add" the photos' logits, "fuse" their probabilities by averaging, or let a more
+    confident photo "replace" an earlier one. The paper always keeps the "last" photo."""
     recommend: Recommend = "complement"
     """Whether to ask for a good setting that is unlike those used ("complement"), for the best
     unused one ("constant"), or for one that is "learnt" from the photo's likely class."""
     trigger: Trigger = "margin"
     """Whether a small "margin" between the two likeliest classes prompts a retake, or low
-    "confidence", or a high learnt "value"."""
+    "confidence", or a high "value", which is the rise in accuracy that a regression predicts."""
 
 
 class Assessment(NamedTuple):

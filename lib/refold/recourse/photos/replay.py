@@ -18,7 +18,10 @@ MISSING = -1  # in place of a photo's number
 
 @dataclass(frozen=True)
 class Estimate:
-    """A `mean` over photos, and the `low` and `high` ends of its 95% interval over objects."""
+    """A `mean` over photos, and the `low` and `high` ends of its 95% confidence interval.
+
+    The interval treats objects as independent, but not the photos of one object.
+    """
 
     mean: float
     low: float

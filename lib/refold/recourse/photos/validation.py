@@ -32,27 +32,29 @@ class Validation:
     """What `fit_photos` measured on objects held out in turn. Print it to read it."""
 
     n_objects: int
-    """The number of training objects. Those that share a photo count as one."""
+    """The number of training objects. Objects that have a photo in common count as one."""
     n_folds: int
-    """The number of groups in which they were held out."""
+    """The number of cross-validation splits, each of which holds out whole objects."""
     head: str
     """The kind of linear head that had the lower held-out loss."""
     accuracy: Estimate
     """The held-out accuracy with no retake."""
     rises: dict[Rule, Estimate]
-    """By rule, the rise in accuracy, averaged over retaking 10%, 20%, ..., 50% of the photos."""
+    """A dict from a `Rule` to the rise in accuracy that it gave. The rise is averaged over retaking
+    10%, 20%, ..., 50% of the photos."""
     at_random: Estimate
-    """The same rise when the retakes are under a random setting."""
+    """The same rise in accuracy, if each retake's setting is chosen at random."""
     rule: Rule
     """The rule by which the model retakes."""
     by_setting: pd.DataFrame | None = field(default=None, compare=False)
     """The held-out accuracy of one photo, with a row for each setting, the best first, and a column
-    for each class. A model from a file of version 1 has None."""
+    for each class. It is None for a model that was saved in version 1 of the file format."""
 
     @property
     def retakes_help(self) -> bool:
-        """Whether the rule's rise is positive, and it or `at_random` has an interval above zero.
-        If not, the model never asks for a retake."""
+        """Whether retakes were shown to help. The rule's rise in accuracy must be positive, and the
+        interval of that rise or of `at_random` must lie above zero. Otherwise the model never asks
+        for a retake."""
         return is_shown_to_help(self.rises[self.rule], self.at_random)
 
     @property

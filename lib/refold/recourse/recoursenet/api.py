@@ -62,19 +62,21 @@ def fit(
         all_settings: These are all the settings that the model is to know, even those with no
             training view. Where two are equally good, the earlier is preferred. If they are left
             out, those in `settings` are taken in sorted order.
-        method: After `epochs` on all views, "greedy" (Algorithm 1) and "one_shot" train `rounds`
-            more epochs, in which the worst views give their weight to the object's best one.
-            "full" stops there; with `epochs=0` it leaves a trained classifier as it is.
+        method: Every method first trains for `epochs` on all views. "full" stops there, so with
+            `epochs=0` it leaves a trained classifier as it is. "greedy" (the paper's Algorithm 1)
+            and "one_shot" then train for `rounds` more epochs. In those, some views of high loss
+            are replaced by the view of the same object that has the lowest loss.
         epochs: The classifier first trains on all views for this many epochs.
         rounds: It then trains for this many rounds of one epoch each. "greedy" replaces more views
             before each round, and "one_shot" replaces them all before the first.
         budget: At most this many views are replaced. An integer is a count, and a float is a share
             of all views.
-        margin: A view is replaced only if a sibling's loss is lower by more than this (the paper's
-            Delta).
-        delta: An object with no view above a true-class probability of `1 - delta` has its class's
-            best setting as the recommender's target, and any other has its best view's. If it is
-            left out, it is chosen from the training losses.
+        margin: A view is replaced only if another view of its object has a loss that is lower by
+            more than this (the paper's capital Delta).
+        delta: This decides which setting the recommender learns to name for each object. If some
+            view of the object gives its true class a probability above `1 - delta`, that is the
+            setting of its best view. Otherwise it is the setting that is best for the object's
+            class. If `delta` is left out, it is chosen from the training losses.
         recommender_epochs: The recommender trains for this many epochs. If it is left out, it
             trains for 20, or for more on a small data set.
         batch_size: The classifier trains on this many views at a time.

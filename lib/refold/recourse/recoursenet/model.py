@@ -56,11 +56,11 @@ class RecourseNet:
     recommended."""
     counterfactuals: np.ndarray = field(repr=False)
     """The mean probability of the true class over the training views, by class and setting. A
-    pair that was never seen has its setting's mean."""
+    pair of class and setting that was never seen has that setting's mean over all classes."""
     delta: float
-    """An object with no view above `1 - delta` had its class's best setting as its target."""
+    """The `delta` of `fit`, as you gave it or as it was chosen from the training losses."""
     replaced: tuple[int, ...] = field(repr=False)
-    """The training views that gave their weight to a better view of the same object."""
+    """The indices of the training views that were replaced by a better view of the same object."""
     view_shape: tuple[int, ...]
     """The shape of one view."""
     _recommender: Recommender = field(repr=False)
@@ -115,7 +115,7 @@ class RecourseNet:
         ]
 
     def save(self, path: str | PathLike[str]) -> None:
-        """Write the weights of all three modules to one safetensors file."""
+        """Write the classifier, the recommender and the trigger to one safetensors file."""
         names = ("classes", "settings", "delta", "replaced", "view_shape", "notes")
         groups = {
             "classifier": self.classifier.state_dict(),
@@ -129,8 +129,9 @@ class RecourseNet:
         """Read a file that `save` wrote.
 
         The file holds no code, so pass a `classifier` of the same architecture, on the device
-        that you want. A copy of it takes the stored weights. For a model of the command, that is
-        the timm network that it named, although `refold.recourse.load` needs none.
+        that you want. A copy of it takes the stored weights. If the command `refold recourse fit`
+        wrote the file, pass the timm network that the command used. Or open that file with
+        `refold.recourse.load`, which needs no classifier.
 
         Raises:
             ValueError: If the file is damaged, is no model, or is that of another classifier.

@@ -52,7 +52,6 @@ class Finding:
 
     text: str
     rests_on: dict[str, dict[str, str]]  # verdicts, by claim and then by data set's id
-    in_brief: str = ""  # one short sentence, for the front page's first screen
 
 
 @with_config(_NO_OTHER_KEYS)

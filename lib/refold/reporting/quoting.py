@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from refold.files import UserError
 from refold.reporting.text import number
-from refold.reporting.verdict_tables import deciding_digits, our_figure, papers_figure
+from refold.reporting.verdict_tables import our_figure, papers_figure
 from refold.reporting.verdicts import Verdict
 
 _QUOTE = re.compile(r"\{(mean|size|interval|paper)\s+([\w.]+)/([^}\s]+)\}")
@@ -30,7 +30,7 @@ def with_numbers(text: str, rows: Iterable[Verdict]) -> str:
             return our_figure(row)
         assert row.measured is not None
         mean, factor = row.measured.mean, row.claim.display_factor
-        digits = deciding_digits(row) - (2 if factor == 100 else 0)
+        digits = 1 if factor == 100 else 2 if abs(mean) >= 1 else 3
         return number((abs(mean) if kind == "size" else mean) * factor, digits)
 
     return _QUOTE.sub(quoted, text)

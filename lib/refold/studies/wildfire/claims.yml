@@ -9,7 +9,7 @@ claims:
     where: Table 5.1
     headline: [modis_daily, turkey]
     picture: why-does-origami-not-win
-    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than predicting the action directly
+    statement: For wildfires, predicting one of five sets of map cells beats predicting the action directly
     test: Test loss of the direct policy, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
@@ -19,10 +19,11 @@ claims:
       On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_direct_5/modis_daily} higher,
       where the paper reports {paper wildfire.beats_direct_5/modis_daily} lower on a loss of its own. No method
       clearly beat always taking the same action on the validation set, so these data cannot decide the claim.
+      In our simulator, predicting the action directly is ahead in all six settings.
   - id: wildfire.beats_direct_10
     whose: authors
     where: Table 5.1
-    statement: Predicting which of ten sets of map cells will hold a wildfire leads to better actions than predicting the action directly
+    statement: For wildfires, predicting one of ten sets of map cells beats predicting the action directly
     test: Test loss of the direct policy, minus that of ORIGAMI (10)
     side: above
     negligible: 0.01
@@ -33,7 +34,7 @@ claims:
     where: Table 5.1
     headline: [modis_daily, turkey]
     picture: why-does-origami-not-win
-    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the action of least expected loss
+    statement: For wildfires, predicting one of five sets of map cells beats acting on a probability for every cell
     test: Test loss of location predict under the rule of section 5.1, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
@@ -47,7 +48,7 @@ claims:
   - id: wildfire.beats_location_10
     whose: authors
     where: Table 5.1
-    statement: Predicting which of ten sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the action of least expected loss
+    statement: For wildfires, predicting one of ten sets of map cells beats acting on a probability for every cell
     test: Test loss of location predict under the rule of section 5.1, minus that of ORIGAMI (10)
     side: above
     negligible: 0.01
@@ -59,7 +60,7 @@ claims:
     post_hoc: true
     headline: [modis_daily, turkey]
     picture: why-does-origami-not-win
-    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the best action for the likeliest one
+    statement: For wildfires, predicting one of five sets of map cells beats acting on the likeliest cell
     test: Test loss of location predict under the rule of appendix B.1, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01
@@ -68,13 +69,13 @@ claims:
     why: >-
       On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_likeliest_cell_5/modis_daily}
       higher, where the paper reports {paper wildfire.beats_likeliest_cell_5/modis_daily} lower on a loss of its
-      own; these data cannot decide the claim. ORIGAMI won this comparison only in a simulation built to suit it,
-      and we found that after the fact.
+      own; these data cannot decide the claim. In a simulator built to suit it, ORIGAMI won one of 18
+      comparisons, against this baseline, and we found that win after the fact.
   - id: wildfire.beats_likeliest_cell_10
     whose: authors
     where: Table 5.1
     post_hoc: true
-    statement: Predicting which of ten sets of map cells will hold a wildfire leads to better actions than predicting the cell and taking the best action for the likeliest one
+    statement: For wildfires, predicting one of ten sets of map cells beats acting on the likeliest cell
     test: Test loss of location predict under the rule of appendix B.1, minus that of ORIGAMI (10)
     side: above
     negligible: 0.01
@@ -83,7 +84,7 @@ claims:
   - id: wildfire.beats_random_5
     whose: authors
     where: Table 5.1
-    statement: Predicting which of five sets of map cells will hold a wildfire leads to better actions than choosing at random
+    statement: For wildfires, predicting one of five sets of map cells beats choosing at random
     test: Test loss of a random action, minus that of ORIGAMI (5)
     side: above
     negligible: 0.01

@@ -31,7 +31,7 @@ def headline(*samples):
     ],
 )
 def test_what_became_of_a_claim(samples, outcome):
-    assert headline(*samples).line() == f"**It gains: {outcome}.**"
+    assert headline(*samples).line() == f"**{outcome.capitalize()}.** *It gains.*"
 
 
 def test_the_summary_counts_each_outcome():

@@ -47,7 +47,7 @@ class Headline:
         return verdict_address(self.rows[0])
 
     def line(self) -> str:
-        return f"**{self.claim.statement}: {self.outcome}.** {self.why}".rstrip()
+        return f"**{self.outcome.capitalize()}.** *{self.claim.statement}.* {self.why}".rstrip()
 
 
 def headlines(chapters: Sequence[Chapter], paper: Paper) -> list[Headline]:

@@ -50,14 +50,14 @@ page.figure(
 page.opening()
 
 # %% [markdown]
-# "Points" are percentage points of accuracy, and brackets hold 95% confidence intervals over random seeds. The {term}`profile` is the scale at which the experiments ran.
+# "Points" are percentage points of accuracy, and brackets hold 95% confidence intervals over random seeds. A {term}`profile`, such as `standard`, names the scale at which the experiments ran.
 #
 # ## The three modules
 #
 # The training set holds objects, each with a label $y_i$. An object is captured as a few {term}`views <view>`
 # $x_{ij}$, each under a known setting $\beta_{ij}$. We call the views of one object *siblings*.
 #
-# Three modules work together. The *classifier* $f$ gives each class a probability. The *recommender* $g$
+# The *classifier* $f$ gives each class a probability. The *recommender* $g$
 # names a setting for a retake. The *trigger* $\pi$ is 1 for a view that should be retaken, and 0
 # otherwise. Write $Z(z_i, \beta)$ for the view that object $z_i$ would give under the setting $\beta$.
 # The joint objective is the likelihood of the right label, after at most $b$ retakes:
@@ -177,14 +177,14 @@ page.answer(
 # We repeat the example above over several seeds, with [more epochs, more rounds and a lower learning rate](#how-this-differs-from-the-paper), and add the paper's baselines.
 #
 # Two baselines are other triggers, and use the full-data classifier. The one called *Score* retakes the least confident views first. *Full automation* first retakes those whose loss
-# a regression model expects to be highest. The figure of triggers also shows retakes in a random order, with each of the two classifiers.
+# a regression model expects to be highest. The figure of triggers also shows retakes in a random order, with the greedy classifier and with the full-data one.
 #
-# Three baselines are other recommenders. *Constant* always asks for the setting that is most accurate on the training set. The second does without the counterfactual table,
-# so its target is always the setting of the object's best view. The third, *Only φ*, has those same targets, but learns from just the half of the training views with the highest loss.
+# Three baselines are other recommenders. *Constant* always asks for the setting that is most accurate on the training set. *Without the counterfactual table* is a recommender
+# whose target is always the setting of the object's best view. *Only φ* has those same targets, but learns from just the half of the training views with the highest loss.
 # (φ is the paper's symbol for the recommender's weights.)
 #
-# The table compares triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken, and recommenders with every view retaken. Each cell has its {term}`verdict` on the claim that
-# the difference is above zero. "No effect of the paper's size" means that our interval includes zero, but lies wholly below the paper's figure.
+# The table compares triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken, and recommenders with every view retaken. A {term}`verdict` judges the claim that
+# a difference is above zero. Differences about which we make no claim have none. "No effect of the paper's size" means that our interval includes zero, but lies wholly below the paper's figure.
 
 # %% tags=["remove-input"]
 page.text(
@@ -243,9 +243,9 @@ page.answer(
 # %% [markdown]
 # The constructed task has seven classes, three settings and a linear classifier. It gives each module a problem to solve.
 #
-# - **Greedy training.** One setting reverses the most useful feature, which misleads a classifier that is trained on every view. The baseline, *longer training*, trains on all views for as many epochs.
+# - **Greedy training.** One setting flips the sign of the most useful feature, which misleads a classifier that is trained on every view. The baseline, *longer training*, trains on all views for as many epochs.
 # - **The recommender.** Two pairs of classes need different settings, so no constant setting serves both.
-# - **The trigger.** Three classes look alike under every setting. Their views are the least confident, and yet gain nothing from a retake. The baseline retakes the least confident views first, with the same classifier.
+# - **The trigger.** Three classes look alike under every setting. Their views are the least confident, and yet gain nothing from a retake. The baseline retakes the least confident views first. Unlike Score, it uses the greedy classifier, so only the trigger differs.
 
 # %% tags=["remove-input"]
 page.text(report.modules_table(results, page.chapter.verdicts))
@@ -281,7 +281,7 @@ page.text(report.propositions_table(part["propositions"]))
 # %% [markdown]
 # ## Further controls
 #
-# Click to open the table and the figure below. The table compares the paper's recommenders with several of our own. The row "free to choose any view as its target" is
+# Click to open the table and the figure below. The table compares the paper's recommenders with several of our own. Its second row is Constant. The row "free to choose any view as its target" is
 # [explained below](#how-this-differs-from-the-paper). The last row averages the class probabilities of the first view and the retake, where the other rows use the retake alone.
 #
 # The figure compares six triggers, all with the same classifier and recommender. Three are RecourseNet's, least confident first, and highest predicted loss first. Two use other measures
@@ -300,8 +300,8 @@ page.figure(
 # %% [markdown]
 # ## Verdicts
 #
-# A claim can hold or fail only on a task where some retake helps, since otherwise the task cannot tell the methods apart. That check belongs on the validation set. These runs store
-# no validation scores, so we made it on their test sets. In the table, "Needs" says where our interval must lie for the claim to hold.
+# A task can tell the methods apart only if retakes help on it. So a claim can hold or fail only where a recommender tuned on the validation set beats taking no retake.
+# That check belongs on the validation set too. These runs use one but do not store its scores, so we made the check on their test sets. In the table, "Needs" says where our interval must lie for the claim to hold.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -312,8 +312,8 @@ page.verdict_table()
 # We worked from the authors' slides, and from notes on the main paper and their code release. We could
 # not get the paper's appendix. Our interpretations below also apply to the next chapter's shapes, speech and skin.
 #
-# - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target: the one for which its own probability of the setting,
-#   times the classifier's probability of the true class, is highest. Trained that way, it returned the setting that it was given, as we saw on the validation set.
+# - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target. It chooses the view with the highest product of two probabilities:
+#   the recommender's for that view's setting, and the classifier's for the true class. Trained that way, the recommender returned the setting that it was given, as we saw on the validation set.
 #   So we fix the target at the object's best view, a {term}`post hoc` choice. The table "Every recommender" also has the paper's version, as "free to choose any view as its target".
 # - **The threshold δ.** We sort the objects by their best view's probability of the true class. As the paper says, we cut this list where the means of its two parts differ
 #   most, and put 1 − δ at the cut. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.
@@ -323,7 +323,7 @@ page.verdict_table()
 # - **The recommender's input** is the classifier's last layer of features. In the paper the
 #   recommender trains a ResNet-18 of its own.
 # - **Greedy rounds** consider only views for which another view of the same object has a lower loss. As in the authors' code, any difference is enough, however small.
-# - **The synthetic task** trains its logistic regression with Adam, at a learning rate of 0.01. In our version of the task, no single mask can give the
+# - **The synthetic task** trains its classifier, a logistic regression, with Adam at a learning rate of 0.01. No single mask in our version can give the
 #   paper's curve for Constant.
 #
 # ## Things to try
@@ -331,7 +331,7 @@ page.verdict_table()
 # 1. In the synthetic example, pass `method="full"`, which trains the classifier on every view. How much of the
 #    gain is left?
 # 2. Pass `delta=0`, so that the counterfactual table alone teaches the recommender.
-# 3. Change how many views greedy training may replace. `budget_share` is $b$ as a share of the training views. This needs no download:
+# 3. Change how many views greedy training may replace. `budget_share` is $b$ as a share of the training views. This command reruns the experiments, and sets the new results beside ours:
 #
 # ```bash
 # refold compare recourse -p budget_share 0.3 -p seeds 3

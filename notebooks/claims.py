@@ -11,8 +11,8 @@
 #
 # This page gives the {term}`verdict` on every claim that we tested in two papers, ORIGAMI {cite:p}`poli2023` and RecourseNet
 # {cite:p}`nagalapatti2022`. The papers' main claims come first, each with the paper's figure and ours. Numbers in brackets are 95%
-# confidence intervals, and "points" are percentage points of accuracy. Code computes every verdict from the stored results,
-# and the command `refold claims` prints them.
+# confidence intervals, and "points" are percentage points of accuracy. Our library, Refold, computes every verdict from the stored results,
+# and `refold claims` prints them.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -42,6 +42,13 @@ text.banner(
 # ORIGAMI takes a table of what each action costs under each outcome, and merges the outcomes into a few {term}`sets <set>`. A model then
 # predicts the set, and not the outcome. The paper applies this to [choosing how to fight a wildfire](wildfire.ipynb), and to
 # [choosing which images to label next](active_learning.ipynb). It also [trains a network to pick the merges quickly](amortization.ipynb).
+#
+# For wildfires, an outcome is the map cell that burns, and the loss is the cost of the chosen action, such as sending aircraft. *ORIGAMI (5)* predicts one of five sets.
+# Its baselines are the *direct policy*, which predicts the action, and *location predict*, which predicts the cell. The latter acts on every cell's
+# probability (the paper's section 5.1), or on the likeliest cell (its appendix B.1). We also test on [simulated fires](wildfire.ipynb#does-origami-win-on-simulated-fires).
+#
+# A merge is also called a {term}`fold`, and its *cost* is how much it would harm the decision. The paper's *integral* {term}`objective` estimates that cost by
+# sampling, and its default, *vertex*, is a cheap formula.
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "ORIGAMI")
@@ -50,9 +57,12 @@ scorecard.answers(chapters, "ORIGAMI")
 # ## RecourseNet
 #
 # RecourseNet asks for a poor input, such as a dark photo, to be taken again. Its {term}`trigger` decides whether to ask for such a
-# {term}`retake`. Its {term}`recommender` names the {term}`setting` for it, such as an angle or a light. Its {term}`greedy training` lets the
-# classifier ignore the hardest training inputs. The paper says that it trains with the optimiser Adam, and the authors' code uses
+# {term}`retake`. Its {term}`recommender` names the {term}`setting` for it, such as an angle or a light. Its {term}`greedy training` replaces the
+# classifier's hardest training inputs with easier ones of the same objects. The paper says that it trains with the optimiser Adam, and the authors' code uses
 # stochastic gradient descent (SGD), so [we ran both](retakes.ipynb).
+#
+# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. The hyperparameter δ decides whether
+# the recommender is taught the best setting for an object, or for its whole class.
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "RecourseNet")
@@ -74,17 +84,19 @@ scorecard.answers(chapters, "RecourseNet")
 # A set-up can show an effect only if it has {term}`signal`: on the validation set, its best method must beat a trivial one, such as always taking
 # the same action. The [guide](../book/guide/trials.md#intervals) explains how the intervals are computed.
 #
-# A main claim is tested in several set-ups, and the words after it sum up their verdicts. It *held* if it holds in all that have signal, and *held in
-# some set-ups* if it holds in only some. Otherwise it *failed* if it fails in any, *fell short of the paper* if all exclude the paper's figure, *could not
-# be tested* if none has signal, and else *stayed open*.
+# The words after a main claim sum up only the set-ups in the table under it, and only those with signal. If there are none, the claim *could not be tested*.
+# It *held* if it holds in all of them, and *held in some set-ups* if in only some. If it holds in none, it *failed* if it fails in any, or else
+# *fell short of the paper* if all exclude the paper's figure. Otherwise it *stayed open*.
 #
 # Each test was fixed before its first full run, unless it is marked {term}`post hoc`. The rule above, and how small a difference cannot matter, were settled
 # after the first results were known.
 #
 # ## Every verdict, by chapter
 #
-# A claim is the authors' only if their paper makes that same comparison. The others are our own, and are marked so.
-# "Needs" is the threshold. Each verdict links to the table or figure behind it.
+# A claim is the authors' only if their paper makes that same comparison. The others are our own, and are marked so. "Our control" is their claim in a set-up
+# of our own. "Needs" is the threshold. Each verdict links to the table or figure behind it, in a chapter that explains the methods.
+# Some of our claims measure {term}`regret`, or test Refold's own tools: [`FoldedClassifier`](../book/guide/classifier.md) for decisions with costs, and
+# [`fit_photos`](../book/guide/photos.md) for retakes.
 
 # %% tags=["remove-input"]
 scorecard.every_claim(chapters, pages.titles())

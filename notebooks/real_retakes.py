@@ -101,8 +101,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer("""
-The choice of setting matters most, and it works differently on the two data sets. On ETH-80, it helps to ask for one good setting,
-but it does harm to prefer a setting unlike the first photo's. On KTH-TIPS2-b, that preference is what helps. It accounts for
+Which setting is asked for matters most, but the two data sets differ. On ETH-80, it helps to ask for one good setting (step 3 below),
+but it does harm to prefer a setting unlike the first photo's (step 4). On KTH-TIPS2-b, that preference is what helps. It accounts for
 most of the difference between `fit_photos` and the fixed-setting baseline. With only 12 or 6 settings, its effect is unclear.
 """)
 
@@ -131,13 +131,14 @@ raise its accuracy too. We ran two variants of it, and for one of them the rise 
 """)
 
 # %% [markdown]
-# RecourseNet trains a second network, the {term}`recommender`, to name the setting, and uses the second photo alone. Here its
-# classifier is linear, on the same frozen features. It is slow to train, so it has fewer seeds and wider intervals.
+# RecourseNet trains a second network, the {term}`recommender`, to name the setting, and uses the second photo alone. It retakes
+# the photos whose confidence it expects to rise most. Here its classifier is linear, on the same frozen features. It is slow to train, so it has fewer seeds and wider intervals.
 # The table compares it with `fit_photos` on those seeds only.
 #
 # The two variants differ in a threshold, δ, which decides what the recommender is taught. If a training object's best photo gives
-# the true class a probability above 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the best setting for the
-# object's class. With δ = 0, no photo passes the threshold. *Automatic δ* is set from the training losses.
+# the true class a probability above 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the setting under which that
+# class gets the highest mean probability. With δ = 0, no photo passes the threshold. *Automatic δ*, which the verdicts use, puts the threshold
+# where it best splits the training objects into easy and hard ones.
 
 # %% tags=["remove-input"]
 page.text(report.recoursenet_table(results))
@@ -148,11 +149,11 @@ page.text(report.recoursenet_table(results))
 # %% tags=["remove-input"]
 page.answer("""
 `fit_photos` removes {mean real.removes_30_percent_of_errors/kth_tips2}% of the errors on KTH-TIPS2-b, and
-{mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our targets were 30% and 65%. The first lies inside its interval, so it is undecided. The second is
-missed.
+{mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our target of 30% on KTH-TIPS2-b lies inside the interval, so it is undecided.
+We missed our target of 65% on ETH-80.
 
-On neither data set did we show that `fit_photos` beats all six baselines. The table gives its lead over the *toughest* one: the lead whose
-interval reaches lowest, of the six. That need not be the most accurate baseline.
+On neither data set did we show that `fit_photos` beats all six baselines. Its lead over each has an interval, and we call the baseline
+whose interval reaches lowest the *toughest*. That need not be the most accurate one.
 """)
 
 # %% tags=["remove-input"]
@@ -172,7 +173,7 @@ It is roughly right, but we have too few objects to show that it is within 2 poi
 # in the earlier tables are smaller because they are averaged over all photos, retaken or not.
 #
 # We train one model for each seed and fold. If cross-validation on its training objects cannot show that retakes help, a model predicts
-# no gain and never asks for a retake. The table says how many models do ask. In every result on this page, we make the others retake their
+# no gain and never asks for a retake. In every result on this page, we make such a model retake its
 # least confident photos anyway, so that all methods retake the same number.
 
 # %% tags=["remove-input"]
@@ -183,7 +184,8 @@ page.text(report.gain_table(results))
 #
 # This example uses generated drawings of diseased leaves, and a tiny untrained network. Each disease shows clearly under only one
 # setting. No result above rests on these drawings. The printout says what retakes gained in cross-validation, averaged over several shares of photos retaken.
-# Its words "add, complement, margin" name the three rules: add the logits, ask for a good setting that is unlike the first, and retake by margin.
+# Its words "add, complement, margin" name the three rules; "complement" means a good setting that is unlike the first.
+# It ranks the settings by the accuracy of a single photo.
 
 # %%
 from refold import recourse
@@ -245,7 +247,8 @@ page.verdict_table()
 # 1. In the small example, give every photo of a leaf the same file. `fit_photos` should then say that
 #    retakes do not help.
 # 2. [Try your own photos](../book/guide/photos.md).
-# 3. See whether a better network needs fewer retakes, or whether fewer objects are enough to learn from. `DIR` is the folder that holds
+# 3. Rebuild this page with `refold book`, to see whether a better network needs fewer retakes, or whether half the objects (2 folds)
+#    are enough to learn from. `DIR` is the folder that holds
 #    [your download of the two data sets](../book/guide/data.md).
 #
 # ```bash

@@ -50,8 +50,8 @@ page.figure(
 # - **The paper's vertex sets.** ORIGAMI chooses each merge by a formula, its {term}`objective`. *Vertex* is the fastest of the
 #   paper's three objectives. It looks at the costs alone, and not at how often each outcome occurs.
 # - **Our `FoldedClassifier`.** It trains one classifier on all the outcomes, and another on the outcomes grouped by their best
-#   action. It keeps the first, unless the second or a weighted average of the two is clearly better in cross-validation.
-#   With gradient boosting it [searches in another way](#how-this-differs-from-the-paper).
+#   action. It keeps the first, unless the second or a weighted average of the two is better in cross-validation by more than one standard error.
+#   With gradient boosting on the bikes, it [starts from the groups instead](#how-this-differs-from-the-paper).
 #
 # We score a decision by its {term}`regret`: its cost, minus the cost of the action that was best in hindsight.
 # The results come from Refold, this book's Python library, at the scale that it calls the standard {term}`profile`.
@@ -106,10 +106,10 @@ page.text(
 # %% tags=["remove-input"]
 page.answer("""
 `FoldedClassifier` does not make up for a smaller training set. We compared it with no folding on the next larger training set,
-which has a little over twice the examples. `FoldedClassifier` was worse on two tasks, and the bikes leave the question open.
+which has a little over twice the examples. `FoldedClassifier` was worse on two tasks, and the result on the bikes is inconclusive.
 
-Nor did any task show that its gain is largest with the least data. The table's second row tests this: it is below 1 if folding
-helps more with the smallest training set than with the largest. In both rows, a ratio below 1 would support the paper's idea.
+Nor did any task show that folding helps more with the smallest training set than with the largest, which the table's
+second row tests. In both rows, a ratio below 1 would support the paper's idea.
 """)
 
 # %% tags=["remove-input"]
@@ -136,13 +136,13 @@ Yes, where the outcome is a quantity. On the bikes, `FoldedClassifier` has
 the demand and allows for its own errors.
 
 Two other baselines, *cost regression* and *SPO+*, predict each action's cost directly. `FoldedClassifier` beats both on CLINC150,
-and is about level with both on CIFAR-100. On CIFAR-100 it loses slightly to grouping by best action with a larger forest.
+and is about level with both on CIFAR-100. There it loses slightly to grouping by best action, if that baseline gets a larger forest.
 """)
 
 # %% [markdown]
 # | Baseline | What it does |
 # |---|---|
-# | No folding | Predicts the probability of each outcome, calibrated on held-out predictions. The uncalibrated version is the usual `predict_proba(X) @ loss.T` |
+# | No folding | Predicts the probability of each outcome, calibrated on held-out predictions. The uncalibrated version uses `predict_proba` as it is |
 # | Grouping by best action | Predicts which group of outcomes will occur, where a group holds the outcomes that share a best action |
 # | Ward clustering | Predicts sets that come from Ward's hierarchical clustering of the outcomes. Each outcome is described by its cost under every action, minus the mean of those costs |
 # | More trees | The same method with a forest of four times the trees, at the middle training size only |
@@ -176,15 +176,15 @@ page.text(
 page.answer("""
 It comes from grouping by best action and from averaging two models, and not from a search for better sets. On the bikes
 and CIFAR-100, grouping by best action alone does about as well as `FoldedClassifier`, as the figure above shows.
-With forests, the average has more trees than one forest does, and a single forest with four times the trees does about as well.
+Averaging two forests may help only because it adds trees: without folding, one forest with four times the trees does about as well as `FoldedClassifier`.
 
 We also let `FoldedClassifier` try *regret sets*, which come from [our own objective](objectives.ipynb). That objective looks for the
 merges that add the least regret. These sets made no practical difference, and did no better than *random sets*, which divide the
-outcomes at random into as many groups.
+outcomes at random into the same number of groups.
 """)
 
 # %% [markdown]
-# The three comparisons in this table are {term}`post hoc`, which means that we chose them after seeing the other results. They pool the tasks, at the middle training size.
+# The three comparisons in this table are {term}`post hoc`, which means that we chose them after seeing the other results. They pool the tasks at the middle training size, and leave out boosting.
 
 # %% tags=["remove-input"]
 page.text(
@@ -202,7 +202,7 @@ page.text(
 
 # %% tags=["remove-input"]
 page.answer("""
-We cannot say that it met any of our four targets. It missed the first. The other three are undecided, because each target lies
+We cannot say that it met any of our four targets. It missed the one for its overall gain over no folding. The other three are undecided, because each target lies
 inside the confidence interval of its measurement.
 """)
 
@@ -210,7 +210,7 @@ inside the confidence interval of its measurement.
 # Before the first run we set four targets, over all the tasks together. The regret of `FoldedClassifier` should be under 0.85 times
 # that of no folding, under 0.97 times that of grouping by best action, and under 0.97 times that of cost regression. It should also
 # stay under 1.1 times that of no folding in every combination of task, learner and training size. The last row shows the worst
-# combination, which is the one whose interval has the highest upper end.
+# combination.
 
 # %% tags=["remove-input"]
 page.text(
@@ -255,7 +255,7 @@ model = refold.FoldedClassifier(forest, loss, random_state=0).fit(X, y)
 print(model.summary())
 
 # %% [markdown]
-# `loss_scorer` gives the mean cost of any classifier's decisions. A plain classifier takes the action whose expected cost is
+# `loss_scorer` gives minus the mean cost of any classifier's decisions. A plain classifier takes the action whose expected cost is
 # least under its own probabilities.
 
 # %%
@@ -296,14 +296,14 @@ page.verdict_table()
 #   chapters. It neither calibrates nor averages its models.
 # - **An action's cost on a set is its mean cost over the set's outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
 # - **One choice was post hoc.** By default `FoldedClassifier` does not try regret sets, because they added nothing on these
-#   test sets. The exception is boosting with many outcomes, as on the bikes. There it starts from the sets by best action, and tries regret
-#   sets that double the number of sets for as long as that clearly helps. The rest of its design used these tasks' validation sets and generated data, which may flatter it a little.
+#   test sets. The exception is boosting with many outcomes, as on the bikes. There it starts from the sets by best action, and not from no folding.
+#   It then tries twice as many regret sets, and keeps doubling while that clearly helps. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.
 # - **The training sets and models are small,** so that every baseline could be tuned on a CPU. A larger forest still gains a little.
 # - **Tuning used one run** for each method, task and learner, at the middle training size. It chose the strength of regularisation, one of
 #   three numbers of sets for the vertex sets and Ward clustering, and one of three scales of the demand (itself, its square root or its
 #   logarithm) for quantile regression and the regression with residual quantiles. The intervals do not include the randomness of that run.
 # - **The baselines are calibrated too.** The classifiers are calibrated by the same code as `FoldedClassifier`. Cost regression and SPO+ give no probabilities, so we
-#   rescale their predictions where cross-validation favours it. Our SPO+ is tested against that of the PyEPO library.
+#   rescale their predictions where cross-validation favours it. A test checks that our SPO+ agrees with the PyEPO library's.
 # - **The test sets** are every fourth week of the bike data, and 4,500 examples from the official test split of each other data set.
 #
 # ## Things to try

@@ -112,8 +112,9 @@ findings:
     rests_on:
       decisions.vertex_lowers_regret: {bikes: fails, requests: fails, pictures: fails}
   - text: >-
-      Our own FoldedClassifier groups the outcomes that call for the same action, and uses the groups only where
-      cross-validation favours them. On three real data sets, its regret (the cost above that of the best action
+      Our own FoldedClassifier groups the outcomes that call for the same action. Except with gradient boosting, it uses
+      the groups only where cross-validation favours them.
+      On three real data sets, its regret (the cost above that of the best action
       in hindsight) was {mean decisions.folding_lowers_regret/bikes}, {mean decisions.folding_lowers_regret/requests}
       and {mean decisions.folding_lowers_regret/pictures} times that of predicting every outcome. But where the
       outcome was a quantity, the demand for bikes, it had {mean decisions.beats_residual_quantiles/bikes} times the

@@ -107,8 +107,8 @@ It moves labels from the easy classes to the hard ones, and the easy classes los
 
 # %% [markdown]
 # The table splits the classes into a hard half and an easy half, and compares each strategy with random acquisition on each half.
-# For each seed, we rank the classes by their accuracy under random acquisition in the *other* seeds. Ranking them by the run that we
-# compare with would flatter every other strategy on the hard half. The last column counts classes, and is a mean over the seeds.
+# For each seed, we rank the classes by their accuracy under random acquisition in the *other* seeds. Ranking them in the same seed
+# would put that random run's unlucky classes in the hard half, and so flatter the other strategies. Each entry is a mean over the seeds.
 
 # %% tags=["remove-input"]
 page.text(tables.trade_table(results))
@@ -126,7 +126,7 @@ only more labels gave a large gain at all.
 """)
 
 # %% [markdown]
-# We tested three explanations. Each run takes as many training steps as a run with the paper's number of labels. So a run with more
+# We tested three explanations. Each run takes as many training steps as a run with the paper's number of labels, which we take to be 12,800. So a run with more
 # labels trains on only a sample of them in each epoch.
 #
 # 1. **A better mix of classes.** A strategy that chooses classes decides how many labels each class gets, so we searched for the best
@@ -152,7 +152,7 @@ On the test set, no mix did much better than an even one, which is about what ra
 steps, the model underfits the larger training set.
 
 With whole classes, worst-1 gained {interval active_learning.whole_classes_give_the_gain/budgets} points. In the paper,
-worst-1 gains 12.7 points over random acquisition. Our interval includes that number, so our gain may be smaller or larger. It comes from
+worst-1 gains 12.7 points over random acquisition, which lies inside our interval. Our gain comes from
 the extra labels: the same number of random labels did better still, by {size active_learning.whole_classes_beat_as_many_labels/budgets} points.
 """)
 
@@ -243,7 +243,7 @@ print(y[batch])
 #
 # Runs that readers send appear here, with the name of their GPU. They are shown as measurements only. They do not change
 # any {term}`verdict`, which is our judgement of whether a claim holds.
-# A strategy with more than one seed has a 95% interval.
+# Once a strategy has been run with more than one seed, it gets a 95% interval.
 
 # %% tags=["remove-input"]
 paper_page, paper_results = page.under_profile("paper")
@@ -274,7 +274,7 @@ page.folded(
 
 # %% [markdown]
 # The paper does not state the number of sets, the [objective](objectives.ipynb), or the images on which each class's loss is measured. We varied each with the heads.
-# Vertex, integral and max-increase are the paper's three {term}`objectives <objective>`. *Amortized* is a network that estimates the integral one, and
+# Vertex, integral and max-increase are the paper's three {term}`objectives <objective>`. *Amortized* is a network that estimates the integral objective, and
 # {term}`regret` is our own addition. The last two rows measure each class on the images acquired so far, in place of the validation set.
 
 # %% tags=["remove-input"]
@@ -290,7 +290,7 @@ page.folded(
 
 # %% [markdown]
 # We chose our small ViT from three architectures of about equal cost, each with and without augmentation. It had the best validation accuracy under
-# random acquisition. The optimiser is the paper's, and was not tuned.
+# random acquisition. The optimiser, AdamW, is the paper's, and was not tuned.
 
 # %% tags=["remove-input"]
 page.folded("How the small ViT was chosen", tables.selection_table(results))
@@ -305,7 +305,8 @@ page.folded("Speed and memory", costs.costs_table(results, page.run.profile))
 
 # %% [markdown]
 # The table of verdicts below has a row for each test of a claim. "Needs" says where our whole interval must lie for the claim to hold.
-# "Our control" marks a claim of the paper that we tested on the heads, which the paper does not use.
+# "Our control" marks a claim of the paper that we tested on the heads, which the paper does not use. "Our claim" marks one that the paper does not make.
+# "No effect of the paper's size" means that the interval includes zero and excludes the paper's gain.
 #
 # If a run's training diverged, we would keep it in every table, with the accuracy of guessing.
 

@@ -105,8 +105,9 @@ findings:
   - text: >-
       The ORIGAMI paper groups the classes of CIFAR-100, and labels new images from the hardest group. It reports
       {paper active_learning.beats_random/vits} points more accuracy than with random images. With much smaller vision
-      transformers we measure {size active_learning.beats_random/vits} points less, because the easy classes lose more
-      than the hard ones gain. So the result did not reproduce at our scale, and we have not run the paper's model.
+      transformers we measure {size active_learning.beats_random/vits} points less than with random images, because
+      the easy classes lose more than the hard ones gain. So the result did not reproduce at our scale, and we have not run
+      the paper's model.
     rests_on:
       active_learning.beats_random: {vits: fails, heads: fails}
   - text: >-

@@ -124,7 +124,7 @@ def budgets_table(frame: pd.DataFrame) -> Text:
         }
         if runs is not baseline:
             record["Gain (points)"] = lead(runs, baseline).as_points()
-            record["Over"] = f"{labels_used(baseline):,} random labels"
+            record["Compared with"] = f"{labels_used(baseline):,} random labels"
         records.append(record)
     return _table(records, pd.concat([runs for _, runs, _ in compared]))
 

@@ -106,7 +106,7 @@ print(actions[set_actions[forecast.argmax()]])
 # %% [markdown]
 # ### Figure 4.1
 #
-# This figure is a diagram of the paper's three pipelines, so it has no result to reproduce.
+# The paper's Figure 4.1 is a diagram of its three pipelines, with no result to reproduce.
 #
 # - **ORIGAMI (5)** and **ORIGAMI (10)** predict one of 5 or 10 sets.
 # - The **direct policy** is a baseline that predicts the action.
@@ -125,7 +125,7 @@ page.figure(
 # %% [markdown]
 # ## The data and the loss
 #
-# Each data set is split by time into training, validation and test years. All come with Refold.
+# Each data set is split by time into training, validation and test years. All come with Refold, this book's library.
 #
 # | Data set | What it holds |
 # |---|---|
@@ -197,7 +197,8 @@ page.answer(
 
 # %% tags=["remove-input"]
 page.folded(
-    "The best method on each validation set",
+    "The best method on each validation set, judged by the lower end of its interval (the "
+    "simulated fires are explained below)",
     tables.signal_table(results),
 )
 
@@ -300,7 +301,7 @@ page.answer(
 )
 
 # %% [markdown]
-# Our data miss the sea and the land beyond a border. So we call a cell *observed* if it burned in training, and only those cells are folded and vote.
+# Our data do not cover every cell. So only the cells that burned in training, which we call *observed*, are folded and vote.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -317,8 +318,8 @@ page.text(tables.landscape_table(results))
 # %% [markdown]
 # ### Explore the sets
 #
-# Choose an objective and a number of sets. The closer the middle map is to the right one, the less the sets throw away.
-# *Integral* is another of the paper's objectives, and *centred k-means* clusters the cells by their losses minus each cell's mean.
+# Choose an objective and a number of sets. The more the sets' actions match the best actions, the less the sets throw away.
+# *Integral* is another of the paper's {term}`objectives <objective>`, and *centred k-means* clusters the cells by their losses minus each cell's mean.
 
 # %% tags=["remove-input"]
 page.text(maps.fire_map(results))
@@ -336,7 +337,7 @@ page.text(maps.fire_weeks(results))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Only once in 18 comparisons, and we added the comparison that it wins after seeing the "
+    "Only once in 18 comparisons (three baselines in six settings), and we added that one after seeing the "
     "results. With predictable fires and a loss built for its sets, it saves {interval "
     "wildfire.control_beats_likeliest_cell/aligned} over location predict acting on its likeliest "
     "cell. Even there it does worse than persistence. The direct policy is ahead in all six "
@@ -372,8 +373,8 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "No, not in our simulator under the loss that we use for real fires. The paper's abstract "
-    "says that learning sets needs less data than learning cells. With the fewest training weeks, "
+    "No, not in our simulator under the loss that we use for real fires. The paper says "
+    "that abstraction, or learning sets, needs less data than learning cells. With the fewest training weeks, "
     "ORIGAMI (5) saves {interval wildfire.needs_less_data_5/simulated} of regret over location "
     "predict acting on expected loss, so it does worse."
 )
@@ -397,11 +398,11 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "Probably not. The paper reports one study of two years, with no interval. Of our two-year "
+    "Probably not, because chance rarely gives that order: five equally good methods would give it "
+    "once in 60 studies. The paper reports one study of two years, with no interval. Of our two-year "
     "studies, only {interval wildfire.papers_order/two_years} percent give its whole order with "
     "location predict acting on expected loss, and {interval "
-    "wildfire.papers_order_likeliest_cell/two_years} percent with the other rule. Five equally "
-    "good methods would give it once in 60 studies."
+    "wildfire.papers_order_likeliest_cell/two_years} percent with the other rule."
 )
 
 # %% tags=["remove-input"]
@@ -416,13 +417,13 @@ page.folded(
 # %% tags=["remove-input"]
 page.answer(
     "Some do a little better than ORIGAMI's on the weekly data, but none clearly beats the best "
-    "constant action. It also matters which cells vote: if all do, ORIGAMI (5) takes the same "
+    "constant action. When even unobserved cells vote, ORIGAMI (5) takes the same "
     "action in every test week of the weekly Sierra Nevada data."
 )
 
 # %% [markdown]
 # We train the same pipeline on seven kinds of sets: those of the vertex, integral and regret objectives, centred k-means, one set for each
-# best action, rectangular blocks of the map, and random sets. Here every cell is folded and votes, including those that never burned.
+# best action, rectangular blocks of the map, and random sets. Here every cell is folded and votes.
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
@@ -433,7 +434,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.folded(
-    "The loss, accuracy and actions of each kind of sets",
+    "The loss (acting on the likeliest set, or on expected loss), accuracy and actions of each "
+    "kind of sets",
     tables.partitions_table(results),
 )
 
@@ -497,13 +499,13 @@ page.verdict_table()
 # - We added the comparison with location predict's likeliest cell after seeing the results under its other rule.
 #
 # Weather may make fires easier to predict than they are here, and the authors' loss may suit the vertex objective better than ours does.
-# The `paper` profile reads VIIRS, ERA5 and LANDFIRE as their providers deliver them. It **has not been run**, because we have only
+# Our full-scale profile, `paper`, reads VIIRS, ERA5 and LANDFIRE as their providers deliver them. It **has not been run**, because we have only
 # small samples of those formats. The [data guide](../book/guide/data.md) credits each source and says how to get it.
 #
 # ## Things to try
 #
 # 1. Fold simulated fires into fewer or more sets. Does ORIGAMI come closer to the baselines?
-# 2. Run [your own way of making sets](../book/guide/own-rule.md) beside ours.
+# 2. Run [your own way of making sets](../book/guide/own-rule.md), saved as `my_sets.py`, beside ours.
 # 3. Train the paper's UNet for its full number of epochs on the real fires. This needs no download, but takes hours on a CPU.
 #
 # ```bash

@@ -145,7 +145,7 @@ page.answer(
 )
 
 # %% [markdown]
-# The table compares ways to train the classifier, by their accuracy when every test view is retaken.
+# The table compares ways to train the classifier, by their accuracy when every test view is retaken. Each has its own recommender.
 #
 # - **Full data** is the baseline. It trains on all views for 30 epochs.
 # - **Greedy** continues from that baseline for 100 rounds. Each round replaces a few of the hardest (high-loss) views, and trains for one epoch.
@@ -204,8 +204,8 @@ page.answer(
     "half as many training steps as the paper's ResNet-18, because we have half as many shapes. Its "
     "accuracy is well below that of the paper's baseline, whereas with Adam it is close. And "
     "one-shot, which also has the extra epochs, gains much more for us than in the paper. So the paper's "
-    "baseline may have been well trained. Against that, the true class's log-probability starts about as low in "
-    "the paper's Figure 7a as in our runs with SGD, though the paper does not say whether it shows training or test data. Training "
+    "baseline may have been well trained. But in its Figure 7a, greedy training starts from about as low a "
+    "log-probability of the true class as ours does with SGD. The paper does not say whether that is on training or test data. Training "
     "ResNet-18 for the paper's number of steps would test the early stop, and we have not done so."
 )
 
@@ -226,19 +226,19 @@ page.answer(
 )
 
 # %% [markdown]
-# The figure shows accuracy as more and more of the test views are retaken. RecourseNet's trigger retakes first the views whose confidence it expects
-# to rise most. The paper's baseline *Score* retakes the least confident views first. *Full automation* starts with those whose loss a regression model
+# The figure shows accuracy as more test views are retaken. RecourseNet's trigger retakes first the views whose confidence it expects
+# to rise most. The paper's baseline *Score* retakes the least confident views first. Its baseline *Full automation* starts with those whose loss a regression model
 # expects to be highest. As in the paper, those two use the full-data classifier, while RecourseNet uses the greedy one.
 
 # %% tags=["remove-input"]
 page.figure(
     curves.trigger_figure(plotted),
-    "The paper's Figure 4, rebuilt, with 95% intervals. The panels of a row have vertical axes of the same length. Dotted curves are model-read, and the paper's solid curves are the authors' own numbers.",
+    "The paper's Figure 4, rebuilt, with 95% intervals. The panels of a row have vertical axes of the same length. Dotted curves are model-read, and the paper's solid curves come from the authors' code release.",
     alt="Accuracy against the share of views retaken for five triggers on each data set, ours and the paper's",
 )
 
 # %% [markdown]
-# We compare two triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken.
+# We compare RecourseNet with Score by their mean accuracy with 20, 40, 60 and 80% of the views retaken.
 
 # %% tags=["remove-input"]
 page.text(tables.differences(main, verdicts, "trigger"))
@@ -276,8 +276,8 @@ page.answer(
 # The paper sets the hyperparameter δ by a rule that splits the objects into easy and hard. We call our reading of it the *paper's δ*. After seeing that do poorly, we chose δ on a validation set instead, which is post hoc.
 # This *tuned δ* is what RecourseNet uses in this chapter, unless we say otherwise.
 #
-# The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation does without the
-# table. A second, *Only φ*, has no table either, and trains on just the harder half of the views; φ is the paper's symbol for the recommender's weights. *IRM*
+# The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation has no
+# table, and always targets the object's best view. *Only φ* does the same on just the harder half of the views; φ is the paper's symbol for the recommender's weights. *IRM*
 # (invariant risk minimisation) {cite:p}`arjovsky2019` replaces the table by a network that predicts each setting's confidence from one view. It uses the full-data classifier.
 
 # %% tags=["remove-input"]
@@ -386,7 +386,7 @@ page.answer(
 for rows in shapes:
     page.figure(
         figures.recommended_figure(rows),
-        "The paper's Figure 8, rebuilt for one seed: how often each setting is recommended for each class.",
+        "The paper's Figure 8, for one seed with SGD: how often each setting is recommended for each class.",
         alt="Heat map of how often each setting is recommended for each class",
     )
 
@@ -436,7 +436,7 @@ models = {
 }
 
 # %% [markdown]
-# Each new digit is first seen under a random setting, and then retaken as the model advises.
+# Each new digit is seen under a random setting, and then retaken as the model advises.
 
 # %%
 new, first = range(400, 700), rng.integers(9, size=300)
@@ -468,7 +468,7 @@ page.figure(
 page.folded("Three ways to use the trigger", tables.budget_table(main))
 
 # %% [markdown]
-# **Greedy against longer training.** Above, each classifier has its own recommender. We also compared them with no retake, and with one recommender for both.
+# **Greedy against longer training.** We also compared these with no retake, and with one recommender for both.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -490,14 +490,14 @@ page.folded("Every recommender, and what δ does", tables.other_recommenders(mai
 # %% [markdown]
 # **A shorter schedule.** These controls train our small network with Adam for 20 epochs and 20 rounds, with a decaying learning rate and the paper's δ. That is not the paper's schedule, so they
 # do not count as tests of its claims. *Recorded speech* is words spoken by people, from Speech Commands {cite:p}`warden2018`. In the shapes with *no class cues*, all classes share
-# their good and corrupted settings. These runs choose on a validation set, but do not store its scores. So we judged on their test sets whether they have {term}`signal`: whether any retake helps.
+# their good and corrupted settings. A verdict needs {term}`signal`, which here means that retakes help. These runs store no validation scores, so we judged that on their test sets.
 
 # %% tags=["remove-input"]
 page.answer(
     "On the recorded speech, retakes help, but greedy training is "
     "{size recourse.greedy_beats_full/speech} points worse than its baseline, and RecourseNet is behind "
     "Score. With no class cues, a constant setting chosen on the validation set is far better than the "
-    "recommender (post hoc). On the skin no retake helps this network, so those runs decide nothing.\n\n"
+    "recommender (post hoc). On the skin, retakes do not help this network, so those runs decide nothing.\n\n"
     "We also ran the ordinary shapes on this schedule, and the spoken commands on frozen features, and do "
     "not keep those runs. Retakes helped there too, but greedy training did not, and RecourseNet lost to "
     "Score."

@@ -168,7 +168,7 @@ def unused_settings_table(frame: pd.DataFrame) -> Text:
 def data_table(frame: pd.DataFrame) -> Text:
     cells: dict[str, Cell] = {
         "Seeds": lambda rows: rows["seed"].nunique(),
-        "Seeds with all four classifiers": lambda rows: where(rows, all_classifiers=True)[
+        "Seeds with one-shot and longer training": lambda rows: where(rows, all_classifiers=True)[
             "seed"
         ].nunique(),
         "Classes": lambda rows: len(names(rows, "classes")),

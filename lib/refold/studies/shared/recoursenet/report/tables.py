@@ -38,7 +38,7 @@ _RECOMMENDERS = {
     "papers_cut": "RecourseNet, δ by the paper's rule",
     "out_of_fold": "RecourseNet, targets from cross-validation",
     "any_sibling": "RecourseNet, free to choose any view as its target",
-    "combined": "RecourseNet, averaging both views' predictions",
+    "combined": "RecourseNet, averaging its predictions before and after the retake",
 }
 
 

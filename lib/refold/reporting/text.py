@@ -81,4 +81,4 @@ def banner(profile: str, scale: str = "") -> Text:
     """Return the note at the top of a page that says at what scale its results were run."""
     if profile == "quick":
         return Text(f"> **Demonstration.** {DEMONSTRATION}")
-    return Text(f"> **Scale of these results** (the {_PROFILE} `{profile}`). {scale}")
+    return Text(f"> **Scale of these results** (`{profile}` {_PROFILE}). {scale}")

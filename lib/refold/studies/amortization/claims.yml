@@ -45,7 +45,7 @@ claims:
     headline: [single, batched, network_batched]
     why: >-
       The paper says "several" orders, which we read as at least two. We measure
-      {mean amortized.orders_faster_than_integral/batched} when both methods take problems in batches, and
+      {mean amortized.orders_faster_than_integral/batched} orders of magnitude when both methods take problems in batches, and
       {mean amortized.orders_faster_than_integral/single} when both take one problem at a time.
     side: above
     threshold: 2
@@ -61,7 +61,7 @@ claims:
     unit: orders of magnitude
     headline: [single, batched, network_batched]
     why: >-
-      The paper says "several" orders. We measure {mean amortized.orders_faster_than_vertex/single} when both methods take
+      The paper says "several" orders. We measure {mean amortized.orders_faster_than_vertex/single} orders of magnitude when both methods take
       one problem at a time, and reach {mean amortized.orders_faster_than_vertex/network_batched} only by giving the
       network batches of problems while the formula still takes one at a time.
     side: above

@@ -103,7 +103,7 @@ claims:
       {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} on the small one, where the
       paper has {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
       {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd}. It leads on both sets once
-      we tune one of its hyperparameters. We chose both comparisons after seeing results.
+      we tune one of its hyperparameters. We chose both the tuned and the untuned comparison after seeing results.
     whose: authors
     post_hoc: true
     where: Figure 5
@@ -128,6 +128,7 @@ claims:
     negligible: 0.01
   - id: recourse.validated_recommender_beats_constant
     whose: refold
+    post_hoc: true
     statement: The recommender beats a constant setting when both are tuned on the validation set
     test: >-
       Accuracy with every test input retaken: the recommender with the best of five values of its

@@ -19,7 +19,7 @@ claims:
       On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_direct_5/modis_daily} higher,
       where the paper reports {paper wildfire.beats_direct_5/modis_daily} lower on a loss of its own. No method
       clearly beat always taking the same action on the validation set, so these data cannot decide the claim.
-      In our simulator, predicting the action directly is ahead in all six settings.
+      On simulated fires, predicting the action directly is ahead in all six scenarios, though not clearly in each.
   - id: wildfire.beats_direct_10
     whose: authors
     where: Table 5.1
@@ -69,8 +69,9 @@ claims:
     why: >-
       On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_likeliest_cell_5/modis_daily}
       higher, where the paper reports {paper wildfire.beats_likeliest_cell_5/modis_daily} lower on a loss of its
-      own; these data cannot decide the claim. In a simulator built to suit it, ORIGAMI won one of 18
-      comparisons, against this baseline, and we found that win after the fact.
+      own; these data cannot decide the claim. On simulated fires, ORIGAMI won one of 18
+      comparisons (three baselines in six scenarios). It beat this baseline under a loss built to suit it, and we
+      found that win after the fact.
   - id: wildfire.beats_likeliest_cell_10
     whose: authors
     where: Table 5.1
@@ -103,8 +104,7 @@ claims:
     why: >-
       On daily fires in the Sierra Nevada our network named the right one of 1,600 cells on {mean
       wildfire.cell_prediction_fails/modis_daily}% of the test days, where the paper reports {paper
-      wildfire.cell_prediction_fails/modis_daily}%. A forecast that misses the cell can still lead to the right
-      action.
+      wildfire.cell_prediction_fails/modis_daily}%. On weekly fires in Turkey the result is inconclusive.
   - id: wildfire.sets_follow_landscape
     whose: authors
     where: Figure 5.1

@@ -50,7 +50,7 @@ _COMPARISONS = {  # the column titles of each table of differences
     "constant": {
         "recommender_with_papers_delta_beats_constant": "Paper's δ minus Constant (post hoc)",
         "recommender_beats_constant": "Tuned δ minus Constant (post hoc)",
-        "validated_recommender_beats_constant": "Tuned δ minus tuned constant",
+        "validated_recommender_beats_constant": "Tuned δ minus tuned constant (post hoc)",
     },
     "only_phi": {
         "recommender_beats_only_phi": "Tuned δ minus Only φ (post hoc)",

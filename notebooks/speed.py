@@ -12,12 +12,12 @@
 # ORIGAMI {cite:p}`poli2023` groups the {term}`outcomes <outcome>` of a prediction problem into a few {term}`sets <set>`, so
 # that a model has only to predict the set. It starts from a {term}`loss matrix`, which gives the cost of each {term}`action`
 # under each outcome. It then makes the cheapest merge, or {term}`fold`, again and again. An {term}`objective` is the formula for
-# a fold's cost, and the paper has three: [vertex, integral and max-increase](folding.ipynb#which-fold-comes-next).
+# a fold's cost, and the paper derives three: [vertex, integral and max-increase](folding.ipynb#which-fold-comes-next).
 #
 # The paper's pseudocode is a loop that computes the cost of every pair of sets again before every fold. Its time therefore grows at
 # least with the cube of the number of outcomes. Refold, our Python library, finds the cheapest fold while skipping nearly all of that work.
-# This chapter measures how much time that saves. It tests our code, and no claim of the paper. The {term}`profile` named below is the
-# scale at which the timings ran.
+# This chapter measures how much time that saves. It tests our code, and no claim of the paper. A {term}`profile` is a named preset
+# for the size of the experiments.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -65,7 +65,7 @@ page.text(report.speed_up_table(results))
 # %% tags=["remove-input"]
 page.figure(
     report.curves_figure(results),
-    "The plot shows the time of such a run at each size that we timed. Dashed lines are the paper's loops. “Regret” and “amortized” are Refold's own two objectives, described below. SciPy's Ward clustering is there for scale. Each point is a separate timing, so a line can wobble.",
+    "The plot shows the time of such a run at each size that we timed. Dashed lines are the paper's loops. “Regret” and “amortized” are two more objectives, described below. SciPy's Ward clustering is there for comparison. Each point is a separate timing, so a line can wobble.",
     alt="Log-log plot of run time against the number of outcomes for nine methods",
 )
 
@@ -83,11 +83,11 @@ page.figure(
 # - **Max-increase.** A fold's cost is the largest such rise under any forecast. A forecast that puts all its probability on one of the two sets
 #   gives a lower bound, which rules out most pairs. Each remaining pair needs a few small linear programs, which stop once the pair cannot be the cheapest.
 #
-# Refold's own two objectives have no loop in the paper to be compared with. The **amortized** objective [predicts the integral cost with a
-# network](amortization.ipynb#one-network-for-every-size). The **regret** objective [searches for the sets that harm decisions
-# least](objectives.ipynb). It makes a fixed number of passes over the outcomes, so its time grows almost in proportion to their number.
+# Two more objectives are timed without a loop from the paper. The **amortized** objective [predicts the integral cost with a
+# network](amortization.ipynb#one-network-for-every-size). The idea is the paper's, and the network is ours. Our own **regret** objective scores
+# a whole grouping, and [searches for the one that harms decisions least](objectives.ipynb). It makes a fixed number of passes over the outcomes, so its time grows almost in proportion to their number.
 #
-# Skipping pairs by sorting or by a lower bound does not change the sets. Here is a short version of the paper's loop for the vertex
+# Sorting and lower bounds never skip the cheapest pair. Here is a short version of the paper's loop for the vertex
 # objective, and a check that the function `refold.fold` agrees with it. The loop that we timed does more work, because it computes the
 # lowest losses again for every pair.
 

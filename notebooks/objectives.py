@@ -17,7 +17,7 @@
 # The paper offers three objectives, named vertex, integral and max-increase, and this chapter compares them. We judge
 # their sets by {term}`regret`: the extra expected loss from choosing the action with only the sets' probabilities, and not
 # every outcome's. Refold, the library that this book describes, adds a method that searches for the sets with the least
-# regret. We call it the regret objective, and its name in code is `regret`.
+# regret. We call it the regret objective.
 #
 # Here is one generated problem with two actions and 300 outcomes, folded into five sets by two of the paper's objectives
 # and by Refold's own. Each call returns a *tree*, which records the folds in order.
@@ -77,15 +77,13 @@ page.opening()
 # loss under a forecast. To measure regret, we instead choose the action from each set's mean loss, and count only the
 # extra loss that this choice truly brings.
 #
-# We compare these objectives:
-#
 # | Objective | From | The cost of a fold |
 # |---|---|---|
 # | vertex | the paper, as its default | The difference between the two sets' lowest losses, where a set's lowest loss is that of its best action |
 # | max-increase | the paper | The largest gap under any forecast |
 # | integral | the paper | The mean gap over random forecasts, drawn uniformly from all possible forecasts before the first fold |
-# | integral, fresh draws | the paper's pseudocode | The same, with new samples after each fold |
-# | integral, own forecasts | Refold | The same, over sample forecasts from the problem itself |
+# | integral, fresh draws | the paper's pseudocode | The same, drawn anew over the remaining sets after each fold, so that a large set weighs no more than a small one |
+# | integral, own forecasts | Refold | The mean gap over sample forecasts from the problem itself, passed as `samples` |
 # | amortized | Refold | A [neural network's estimate](amortization.ipynb#one-network-for-every-size) of the integral cost. The network comes already trained |
 # | regret | Refold | It has no cost per fold. It starts from several clusterings, and moves one outcome at a time to lower the regret on sample forecasts from the problem |
 #
@@ -163,17 +161,17 @@ for name, tree in trees.items():
 # This advice rests on generated problems. [Another chapter](decisions.ipynb) has real tasks.
 #
 # 1. **To choose a few sets for a decision, use `regret`.** Pass your model's forecasts on a validation set as `samples`.
-#    Its strongest simple rival is centred k-means.
+#    The strongest baseline is centred k-means.
 # 2. **To try many numbers of sets, or to judge each set by its worst case, use `integral`** with the same `samples`.
-#    One run gives the sets for every size.
+#    One run gives every number of sets down to `n_sets`, whereas `regret` optimises only for `n_sets`.
 # 3. **Use `max_increase` when you need a guarantee.** The sum of its folds' costs bounds the gap under every forecast,
 #    and the argument `tolerance` stops the run before that sum passes a limit.
 # 4. **Use `amortized` in place of `integral`** when you have no forecasts, and want no sampling noise.
 # 5. **Use `vertex` only with care.** It is the [fastest](speed.ipynb), but it is safe only if outcomes with similar lowest
 #    losses share a best action. With millions of outcomes, prefer centred k-means.
 # 6. **Check the result on held-out forecasts `p`.** Compare `tree.regret(p)` with the regret of ignoring the forecast,
-#    which is `tree.regret(p, 1)`, the regret with all outcomes in one set. That call needs a tree that goes down to one set:
-#    a `regret` tree does, and the others need `n_sets=1`. High accuracy at predicting the set proves little, since one
+#    which is `tree.regret(p, 1)`, the regret with all outcomes in one set. A `regret` tree always goes on folding down to one
+#    set, but the others must be made with `n_sets=1`. High accuracy at predicting the set proves little, since one
 #    set may hold nearly every outcome.
 #
 # ## Proposition 2
@@ -212,7 +210,8 @@ page.text(section_verdicts(page.chapter, "proposition-2"))
 # Here $L$ is the loss matrix and $p$ a forecast, and $\tilde L$ and $q$ are the same two after the fold. So $(L p)_b$
 # is the expected loss of action $b$ before the fold, and the minimum over actions $a$ is the least expected loss after it.
 # Refold solves these programs by default, and `solver="ccp"` runs the paper's search. The table compares the two on
-# random loss matrices. A fold counts as worse if its exact cost is above that of the cheapest fold.
+# random loss matrices. It gives the share of possible folds whose cost the search underestimates, and the share of
+# matrices on which it chooses a fold whose exact cost is not the lowest.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -226,8 +225,8 @@ page.text(report.misses_table(results))
 # %% [markdown]
 # ## Further checks
 #
-# The first table splits the comparison of the regret objective with clustering by the kind of problem. The baseline is
-# centred Ward or grouping by best action, whichever is better on each problem.
+# The first table below splits the second finding by the kind of problem. The baseline is centred Ward or grouping by
+# best action, whichever is better on each problem.
 
 # %% tags=["remove-input"]
 page.folded(

@@ -18,7 +18,7 @@
 # and calls each merge a {term}`fold`. It ends with a few {term}`sets <set>` of outcomes, so that the model has only to
 # predict the set. The *simplex* of the title is the space of all possible forecasts, which loses a dimension at each fold.
 #
-# This chapter explains the method, rebuilds the paper's two drawings of it, and checks two of its proofs. The code uses
+# This chapter explains the method, rebuilds the paper's two drawings of it, and checks two of its propositions. The code uses
 # Refold, this book's Python library. Its function `fold` runs ORIGAMI, and the second argument, here `"integral"`, names the
 # {term}`objective` that chooses each fold.
 
@@ -91,7 +91,7 @@ refold.h_entropy(stall, [1 / 8] * 8)
 #
 # With three outcomes the simplex is a triangle. Each point in it is a forecast, and at each corner, or *vertex*,
 # one outcome is certain. Merging two outcomes folds that triangle into a line, which gives the method its name.
-# Unless you run this page with your own loss matrix, the figure has two actions. The first has a loss of 1 under outcome 1,
+# Unless you [supply your own loss matrix](#things-to-try), the figure has two actions. The first has a loss of 1 under outcome 1,
 # the second has a loss of 1 under outcome 3, and every other loss is 0.
 
 # %% tags=["remove-input"]
@@ -127,11 +127,12 @@ page.figure(
 # **Both propositions hold.** Proposition 1 says that no sequence of folds lowers the H-entropy. A set's loss is at least
 # that of each of its outcomes, so no action can look better after a fold. Proposition 3 says that the H-entropy is lowest
 # at one of the simplex's corners. The H-entropy is a minimum of linear functions, so it is concave, and a concave function
-# takes its lowest value at a corner. The paper uses this to motivate the vertex objective.
+# takes its lowest value at a corner. The paper therefore suggests focusing on confident forecasts, which lie near the corners.
+# That is the idea behind its vertex objective.
 #
-# To check both, we draw random loss matrices, and fold each in a random order down to one set. We try forecasts that range
-# from nearly certain to nearly uniform. If the propositions are true, neither quantity in the table can be negative
-# by more than rounding error.
+# To check both propositions, we draw random loss matrices, and fold each in a random order down to one set. We try forecasts that range
+# from nearly certain to nearly uniform. A case is one forecast for one matrix, and for Proposition 1 it counts again after
+# each fold. If the propositions are true, neither quantity in the table can be negative by more than rounding error.
 
 # %% tags=["remove-input"]
 page.text(report.propositions_table(results))
@@ -141,14 +142,14 @@ page.text(report.propositions_table(results))
 #
 # ORIGAMI always makes the cheapest fold, and an {term}`objective` is the formula for a fold's cost. The paper has three:
 #
-# - The **integral** objective is the mean gap over all forecasts, estimated by sampling them.
+# - The **integral** objective is the mean gap over all forecasts, estimated by sampling them uniformly.
 # - The **max-increase** objective is the largest gap under any forecast.
 # - The **vertex** objective is the paper's default. It compares only the H-entropies at the two outcomes' corners:
 #
 # $$\operatorname{cost}(i, j) = \bigl|\min_a L_{ai} - \min_a L_{aj}\bigr| .$$
 #
-# The vertex objective compares the two outcomes' lowest losses, but ignores which actions give them. Below, rain calls for
-# an umbrella and sun for a hat. Both have a lowest loss of zero, so the vertex objective merges them at no cost.
+# The two terms are the outcomes' lowest losses, whichever actions give them. Below, rain calls for
+# an umbrella and sun for a hat. Both have a lowest loss of zero, so the vertex objective wrongly treats their fold as free.
 # [The chapter on objectives](objectives.ipynb) measures how much this matters.
 
 # %%
@@ -203,9 +204,9 @@ print(refold.follow(coarse, with_awning).sets())
 # %% [markdown]
 # ## Verdicts
 #
-# Each row gives the {term}`verdict` on one proposition. "Ours" is the smallest value that a random seed found, averaged over
-# seeds, with its 95% confidence interval in brackets. "Needs" is the threshold that the interval must clear, which allows for
-# rounding error. "Paper" is empty, because the paper gives proofs and no measurements.
+# Each row gives the {term}`verdict` on one proposition. "Ours" is the smallest value of [its quantity](#propositions-1-and-3)
+# under each random seed, averaged over seeds, with a 95% confidence interval in brackets. "Needs" is the threshold that the
+# interval must clear, which allows for rounding error. "Paper" is empty, because the paper gives proofs and no measurements.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -231,7 +232,7 @@ page.verdict_table()
 # 1. In [the interactive figure](#try-your-own-loss), find a loss matrix for which the three objectives disagree on
 #    the cheapest fold.
 # 2. Fold the stall's loss matrix with `"vertex"`. Which kinds of weather does it put together, and why?
-# 3. Draw Figure 2.1 for a loss matrix with three actions:
+# 3. Draw Figure 2.1 for a loss matrix with three actions. This command reruns the chapter with that matrix:
 #
 # ```bash
 # refold book folding -p loss "[[0, 1, 0.4], [1, 0, 0.4], [0.3, 0.3, 1]]"

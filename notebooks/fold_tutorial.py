@@ -71,19 +71,19 @@ print(model.summary())
 
 # %% [markdown]
 # Each candidate in the summary is your classifier, trained on the outcomes or on sets of them, then
-# calibrated, and scored by its mean loss under cross-validation. The model chooses one candidate, or a
-# weighted average of the expected losses that they give each action, and a star marks the choice.
-# An average can beat every candidate in it, as it does here.
+# calibrated, and scored by its mean loss under cross-validation. The last row is a weighted average of
+# the candidates' expected losses for each action, with weights fitted to their cross-validated predictions.
+# An average can beat every candidate in it, as it does here. A star marks the choice.
 #
 # The column "std error" is the standard error of the difference from "no folding", so it is zero in that
-# row. The model folds only if that lowers the loss by more than one such standard error.
-# Otherwise its summary says "Not folded".
+# row. `FoldedClassifier` uses sets, alone or in an average, only if that lowers the loss by more than one
+# such standard error. Otherwise its summary says "Not folded".
 #
 # By default the only sets that it tries are the groups of outcomes that share a best action, which is the
 # action that costs least under them. Pass a list as `n_sets` to try those numbers of sets too. For each
 # number, it looks for sets with little {term}`regret`, which is the extra loss of deciding from sets and not
-# from outcomes. The summary and the plot call these *regret sets*. The plot compares the candidates.
-# In a script, add `.figure.savefig("curve.png")` to save it.
+# from outcomes. These are called *regret sets*. The plot below compares the candidates.
+# In a script, save it with `ax.figure.savefig("curve.png")`.
 
 # %% mystnb={"image": {"alt": "Cross-validated loss against the number of sets"}}
 wider = refold.FoldedClassifier(forest, loss, n_sets=[2, 4, 6], random_state=0)
@@ -139,14 +139,14 @@ print(coarse.fit(X, y).summary())
 
 # %% [markdown]
 # [The classifier's guide](../book/guide/classifier.md) covers text inputs, sample weights, grouped rows and saving, and
-# [a chapter of this book](decisions.ipynb) tests `FoldedClassifier` on real data. To fold without a classifier, see
+# [another chapter](decisions.ipynb) tests `FoldedClassifier` on real data. To fold without a classifier, see
 # [the folding library](../book/guide/library.md).
 #
 # ## Without Python
 #
 # The command `refold fold` finds sets from a spreadsheet of costs alone. Its table has a row for each
-# outcome, so it is the transpose of the loss matrix in step 1. These commands save a short table and fold it, and
-# [Your own files](../book/guide/own-data.md) has the details.
+# outcome, unlike the loss matrix in step 1. These commands save the costs of some of our outcomes and fold
+# them. [Your own files](../book/guide/own-data.md) has the details.
 #
 # ```bash
 # cat > stocking.csv <<END

@@ -14,7 +14,7 @@
 # that the model helps, and saves it.
 #
 # It needs Refold with [its `recourse` and `plot` extras](../book/guide/running.md#install), and runs offline
-# in seconds. If you paste its cells into one Python file, that prints what this page shows.
+# in seconds. You can paste the code below into one Python file to get the same output.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -141,8 +141,9 @@ show(figure, "Held-out accuracy by setting and class")
 #
 # `advise` takes the first photo and its setting. If it asks for another, give both photos to `advise_after`.
 # Pass `None` for a setting that you do not know. The advice's `gain` is how much the retake should raise
-# the probability of a right answer. The model asks for a retake only if the gain reaches `cost`. Both are
-# fractions, though this code prints the gain as a percentage.
+# the probability of a right answer. The model estimates it from the margin, by what retakes achieved in
+# cross-validation. It asks for a retake only if a setting is still unused and the gain reaches `cost`. Gain and cost
+# are fractions, though this code prints the gain as a percentage.
 
 # %%
 leaf = test[test["object"] == "leaf 0122"].set_index("setting")["file"]
@@ -187,10 +188,10 @@ print(f"Asked for {budget.retaken} retakes of {budget.seen} photos.")
 # photos of highest gain, even if that is below `cost`.
 #
 # The table compares the model with simple baselines. They ask either for a random setting or for a constant one,
-# which is the unused setting that did best in cross-validation. They combine the two photos by adding their logits
-# ("added"), by averaging their probabilities ("fused"), or by keeping only the second ("replacing"). The "added"
-# baselines choose which photos to retake by `margin`, and the others retake the least confident photos. The oracle
-# uses the true labels to retake only the mistakes that a retake would correct, so it is an upper bound.
+# which is the best in cross-validation, or the next best if the first photo used that. They combine the two photos by
+# adding their logits ("added"), by averaging their probabilities ("fused"), or by keeping only the second
+# ("replacing"). The "added" baselines choose which photos to retake by `margin`, and the others retake the least
+# confident photos. The oracle uses the true labels to choose both the photos and their settings, so it is an upper bound.
 
 # %%
 print(model.evaluate(test))

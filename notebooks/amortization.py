@@ -11,7 +11,8 @@
 #
 # ORIGAMI {cite:p}`poli2023` simplifies a prediction problem by merging {term}`outcomes <outcome>` that a decision need not
 # tell apart. It starts from a {term}`loss matrix`, which gives the cost of each {term}`action` under each outcome. Each merge
-# is called a {term}`fold`, and the next fold is the one that raises the best action's expected loss least. The paper's
+# is called a {term}`fold`, and gives each action the worse of its two losses. The next fold is the one that raises the best
+# action's expected loss least. The paper's
 # *integral* {term}`objective` estimates that rise by sampling many {term}`forecasts <forecast>`, which is slow. A forecast gives a
 # probability to each outcome, and here every forecast is equally likely to be drawn. The paper's default, the *vertex*
 # objective, is [a cheap formula](folding.ipynb#which-fold-comes-next) that samples nothing.
@@ -71,7 +72,7 @@ page.opening()
 # *Accuracy* is the share of test matrices for which it names the cheapest fold.
 #
 # Two of the paper's terms are ambiguous, so we run both readings of each. First, it trains on a "relative mean-square error". That could divide
-# each error by the typical cost in its matrix (the *error per matrix*), or by the cost of its own fold (the *error per fold*). We train
+# each error by the root mean square of its matrix's costs (the *error per matrix*), or by the cost of its own fold (the *error per fold*). We train
 # one network on each. Second, the "RMSE" that it reports on the test matrices could be the relative mean-square error (the *relative error*,
 # for short), or the root-mean-square error, which is in the units of the loss. Bands and numbers in brackets are 95% confidence intervals over random seeds.
 
@@ -126,15 +127,15 @@ for n in (3, 8, 64):
 
 # %% tags=["remove-input"]
 page.answer(
-    "**That does not reproduce when each method gets one loss matrix at a time.** Below 8 outcomes, the network is "
-    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode. "
+    "**That speed-up does not reproduce with one loss matrix at a time.** Below 8 outcomes, the network is "
+    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode in NumPy. "
     "Its lead grows large only with more outcomes, where it is no longer accurate."
 )
 
 # %% tags=["remove-input"]
 page.figure(
     report.timing_figure(results),
-    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. Refold's own code is there for comparison, and its times include checking the input.",
+    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. The other lines are Refold's own objectives, whose times include checking the input.",
     alt="Time against the number of outcomes for seven methods",
 )
 
@@ -167,16 +168,16 @@ page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
 # %% [markdown]
 # ## One network for every size
 #
-# This section is ours, and is not in the paper. One rule gives the cost of every pair of outcomes, but the paper's network has a separate
-# output for each pair, and has to learn this. Refold's network has the rule built in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
+# This section is ours, and is not in the paper. The paper's network has a separate output for each pair of outcomes, although
+# every pair's cost follows the same formula. Refold's network has that formula built in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
 # The cost of folding outcomes $i$ and $j$ is roughly a weighted distance between their losses:
 #
 # $$\operatorname{cost}(i, j) \approx \frac{1}{C} \sum_a \Pr[a \text{ is best}] \, |L_{ai} - L_{aj}| .$$
 #
 # The probability is over random forecasts. This *first-order approximation* ignores that the fold itself changes which action is
-# best. Refold's network predicts a corrected probability that allows for this. It starts from a *Gaussian approximation*, which treats
+# best. Refold's network allows for this by predicting a corrected probability for each fold and action. It starts from a *Gaussian approximation*, which treats
 # the difference between two actions' expected losses as normally distributed over forecasts, and it learns to improve the resulting probability.
-# It sees the outcomes and the competing actions only through sums over them. So one network serves a loss matrix of any size, however its rows and
+# It compares each action with every other, and sums over the outcomes and over those comparisons. So one network serves a loss matrix of any size, however its rows and
 # columns are ordered. It comes with Refold, as the objective `"amortized"`. Here are its costs for the example at the top:
 
 # %%
@@ -196,9 +197,10 @@ page.text(section_verdicts(page.chapter, "one-network-for-every-size"))
 
 # %% [markdown]
 # Open the table below for each method's accuracy in percent, against costs from a large sample of forecasts. "Untrained" is the Gaussian
-# approximation alone, with no learned correction. Like Refold's network, it chooses from a shortlist of the folds that are cheapest to first order.
+# approximation alone, with no learned correction. To choose a fold, both it and Refold's network score only the 32 folds that
+# the first-order approximation finds cheapest.
 # "1,000 samples" is the integral objective with the paper's sample size. "Sampling again" is the integral objective on a second large sample, so it
-# shows how often two such samples agree. The first-order approximation estimates its probabilities from that second sample.
+# shows how often two such samples agree. The column "First-order approximation" estimates its probabilities from that second sample.
 # Refold's network was trained on 2, 3, 4, 6 and 8 actions and up to 64 outcomes, and other sizes are marked "unseen".
 
 # %% tags=["remove-input"]

@@ -39,14 +39,14 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     trained on sets of the outcomes that have the same best action. Each is calibrated by
     cross-validation. `fit` keeps the candidate that decides best, or a weighted average of the
     candidates' expected losses. It folds only if that lowers the cross-validated loss by more than
-    one standard error. Boosting on 30 or more outcomes is an exception under "auto". It starts from
-    the sets by best action, and tries finer sets only while they help.
+    one standard error. There is one exception. With a boosting classifier, 30 or more outcomes and
+    `n_sets="auto"`, `fit` starts from those sets, and tries finer ones only while they help.
 
     Args:
         estimator: A classifier or Pipeline with `predict_proba`. It is cloned, and never changed.
         loss: The cost of each action (a row) under each outcome (a column). A DataFrame or the
             result of `read_loss` names the actions and outcomes. In an array they are numbered from
-            0. If the table has priors, the model expects the outcomes in those proportions, and not
+            0. If the loss has priors, the model expects the outcomes in those proportions, and not
             in the proportions of `y`.
         n_sets: "auto" chooses as above, and costs about two cross-validations. A list of numbers
             adds a candidate with each number of sets, which `fold` finds with its "regret"

@@ -32,12 +32,11 @@ def fold(
 
     Args:
         loss: The loss of each action (a row) under each outcome (a column): an array, a tensor, a
-            pandas or Polars frame, or the result of `read_loss`. A frame may also have a row for
-            each outcome, if its index or a column is named "outcome".
+            pandas or Polars frame, or the result of `read_loss`. A frame's rows may instead be the
+            outcomes, if its index or a column is named "outcome".
         objective: The formula for a fold's cost, which is how much it would harm the decision.
             "regret" is Refold's own. It looks for the `n_sets` sets that add the least loss when
-            actions are chosen from the sets' probabilities and mean losses. The tree that it
-            returns folds within those sets, then across them, down to one set. The other objectives
+            actions are chosen from the sets' probabilities and mean losses. The other objectives
             are those of Poli et al. 2023, and always fold the cheapest pair (equation 2). "vertex"
             is the difference between the two sets' smallest losses (equation 6). "integral" is the
             mean rise in the best action's expected loss, over distributions of the outcomes
@@ -46,7 +45,8 @@ def fold(
             `f(loss, weights)`. Before each fold it gets the sets' losses, with shape (actions,
             sets), and their priors, which sum to 1. It returns the cost of folding each pair, as a
             symmetric matrix with shape (sets, sets).
-        n_sets: The run stops when this many sets remain.
+        n_sets: The run stops when this many sets remain. Under "regret", the `FoldTree` that is
+            returned gives these sets by default, but also holds further folds, down to one set.
         tolerance: The run stops earlier if the next fold would take the total cost past this.
         extension: An action's loss on a set is the "max", the "sum" or the "mean" of its losses on
             the set's outcomes. "regret" always uses the mean. The default is the mean for your own
@@ -56,14 +56,14 @@ def fold(
             `samples`, or else equal weights.
         samples: The distributions of the outcomes that "regret" and "integral" average over. Pass
             your own forecasts, with shape (N, outcomes), or a number of distributions to draw
-            uniformly at random. If this is left out, "integral" draws 1,000. "regret" then assumes
-            that each forecast is certain of the right outcome, and weighs the outcomes by their
+            uniformly at random. If this is left out, "integral" draws 1,000, and "regret" assumes
+            that each forecast is certain of the right outcome and weighs the outcomes by their
             priors.
         adjacency: A dense or sparse matrix with shape (outcomes, outcomes), whose non-zero entries
             mark neighbours. Only neighbouring sets may fold, so every set is contiguous.
         seed: The seed of every random draw.
-        resample: If true, "integral" draws fresh uniform samples after each fold, as the paper's
-            pseudocode does, so that a large set weighs no more than a small one.
+        resample: If true, "integral" draws fresh uniform distributions over the sets after each
+            fold, as the paper's pseudocode does, so a large set is no likelier than a small one.
         solver: "max_increase" is solved by "exact" linear programs, or by "ccp", the paper's local
             concave-convex procedure.
         progress: Whether a run of more than a few seconds shows a progress bar on standard error.
@@ -71,7 +71,7 @@ def fold(
 
     A set's first outcome is its earliest column in the loss. Of equally cheap pairs of sets, the
     pair with the earliest first outcomes is folded. "regret" begins by sorting the outcomes by
-    their values, so the order of the columns matters to it only in exact ties.
+    their losses, so the order of the columns matters to it only in exact ties.
 
     Raises:
         ValueError: The input is bad, or the problem is past the objective's size limit.

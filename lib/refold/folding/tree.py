@@ -23,9 +23,9 @@ class FoldTree:
     """A tree holds the folds of a run, in order. `refold.fold` or `FoldTree.load` makes one.
 
     A method that takes `n_sets` cuts the tree, which means that it applies the folds in order until
-    that many sets remain. The default is the number at which the run stopped. A later fold may cost
-    less than an earlier one, so a cut is never made at a given cost. Sets are numbered in the order
-    of their first outcomes. A set's first outcome is its earliest column in the loss.
+    that many sets remain. The default is the tree's own `n_sets`. You cannot cut at a given cost,
+    because a later fold may cost less than an earlier one. Sets are numbered in the order of their
+    first outcomes. A set's first outcome is its earliest column in the loss.
     """
 
     loss: Floats = field(repr=False)
@@ -77,7 +77,7 @@ class FoldTree:
 
         The values are read as names if all of them are names, and otherwise as column numbers.
         Where a loss names its outcomes by numbers, both readings may fit. That gives a warning,
-        unless `by` says which is meant.
+        unless `by` is "name" or "position".
         """
         columns = observed.columns_of(outcomes, self.outcomes, self.loss.shape[1], by)
         return self.labels(n_sets)[columns]
@@ -107,7 +107,7 @@ class FoldTree:
         return simplex.set_loss(loss, self.labels(n_sets), rule, self.weights).argmin(axis=0)
 
     def regret(self, p: ArrayLike | None = None, n_sets: int | None = None) -> float:
-        """Return the extra loss of choosing actions from the sets, and not from the outcomes.
+        """Return the extra loss of deciding from the sets' probabilities, and not the outcomes'.
 
         The actions are chosen by the sets' mean losses, and the result is averaged over the
         distributions `p`. Without `p`, it is the extra loss of knowing only the true outcome's set

@@ -131,9 +131,9 @@ def load(
 ) -> PhotoModel:
     """Open a model that was saved from `fit_photos` or by the command `refold recourse fit`.
 
-    The command may have used any `--method`. The file holds the network's weights and no code, so
-    nothing is downloaded or unpickled. If you fitted with a module of your own, or with a timm
-    network whose architecture you changed, pass a `network` of the same architecture.
+    The command may have used Refold's method or the paper's. The file holds the network's weights
+    and no code, so nothing is downloaded or unpickled. If you fitted with a module of your own, or
+    with a timm network whose architecture you changed, pass a `network` of the same architecture.
 
     Raises:
         ValueError: If the file is damaged or is no such model.

@@ -56,12 +56,13 @@ _ASSESSED_AT_ONCE = 1_024  # objects, each of which takes a row as long as the s
 class Evaluation:
     """Accuracy against the share of photos retaken. Print it to read it.
 
-    At each share the model retakes the photos of highest gain, even if the gain is below its
-    `cost`. The baselines retake under a constant or a random setting. Those that add the two
-    photos' logits retake the photos whose two likeliest classes are closest. The others retake the
-    least confident photos. The oracle knows the labels, and retakes the photos whose prediction
-    some retake would correct. Intervals are 95% t intervals that treat objects, not photos, as
-    independent.
+    At each share the model retakes the photos of highest gain, even if the gain is below the
+    model's `cost`. A baseline asks for the best unused setting ("constant") or a random one. It
+    then adds the two photos' logits, averages their probabilities ("fuse"), or keeps only the new
+    photo ("replace"). The baselines that add retake the photos whose two likeliest classes are
+    closest, and the others retake the least confident. The oracle knows the labels, and retakes the
+    photos whose prediction some retake would correct. Intervals are 95% t intervals that treat
+    objects, not photos, as independent.
     """
 
     n_photos: int

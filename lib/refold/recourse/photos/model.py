@@ -41,7 +41,7 @@ class PhotoModel:
     size: int
     """The side, in pixels, of the images that the network sees."""
     validation: Validation | None
-    """What `fit_photos` measured. It is None for a model of the paper's method."""
+    """What `fit_photos` measured. It is None if `load` opened a model of the paper's method."""
 
     def __init__(self, method: Method, objects: Iterable[Name] = ()) -> None:
         self._method, self.validation = method, method.validation
@@ -67,8 +67,8 @@ class PhotoModel:
     ) -> Advice:
         """Classify one photo, taken under `setting`, and say whether and how to retake it.
 
-        A retake is advised when its gain reaches `cost`, and `budget`, if given, allows it.
-        Give that retake to `advise_after`, with the first photo.
+        A retake is advised when its gain reaches `cost`, and `budget` (a `RetakeBudget`), if given,
+        allows it. Give that retake to `advise_after`, with the first photo.
         """
         return self.advise_after([photo], [setting], budget=budget)
 
@@ -125,7 +125,7 @@ class PhotoModel:
         progress: bool | None = None,
         cache: Cache | None = None,
     ) -> Evaluation:
-        """Measure accuracy against the share retaken, beside simpler ways to retake.
+        """Measure accuracy as more photos are retaken, for this model and for simple baselines.
 
         `table` is as for `fit_photos`, and so are `progress` and `cache`. An object that has a
         copy of a training photo is left out, with a warning. With `hide_settings`, the model is not

@@ -36,11 +36,11 @@ class Validation:
     n_folds: int
     """The number of cross-validation splits, each of which holds out whole objects."""
     head: str
-    """The kind of linear head that had the lower held-out loss."""
+    """Which head had the lower held-out loss: "logistic regression" or "linear discriminant"."""
     accuracy: Estimate
     """The held-out accuracy with no retake."""
     rises: dict[Rule, Estimate]
-    """A dict from a `Rule` to the rise in accuracy that it gave. The rise is averaged over retaking
+    """A dict from a `Rule` to an `Estimate` of its rise in accuracy, averaged over retaking
     10%, 20%, ..., 50% of the photos."""
     at_random: Estimate
     """The same rise in accuracy, if each retake's setting is chosen at random."""

@@ -74,8 +74,8 @@ def fit(
         margin: A view is replaced only if another view of its object has a loss that is lower by
             more than this (the paper's capital Delta).
         delta: This decides which setting the recommender learns to name for each object. If some
-            view of the object gives its true class a probability above `1 - delta`, that is the
-            setting of its best view. Otherwise it is the setting that is best for the object's
+            view of the object gives its true class a probability above `1 - delta`, it learns the
+            setting of the best view. Otherwise it learns the one that is best for the object's
             class. If `delta` is left out, it is chosen from the training losses.
         recommender_epochs: The recommender trains for this many epochs. If it is left out, it
             trains for 20, or for more on a small data set.

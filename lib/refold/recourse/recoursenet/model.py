@@ -72,7 +72,8 @@ class RecourseNet:
     ) -> Advice:
         """Classify one view, taken under `setting`, and say whether and how to retake it.
 
-        A retake is advised when its gain is positive and `budget`, if given, allows it.
+        A retake is advised when its gain is positive and `budget` (a `RetakeBudget`), if given,
+        allows it.
         """
         trigger.require_budget(budget)
         (advice,) = self.advise_all([view], [setting])

@@ -324,7 +324,7 @@ page.verdict_table()
 # | Model | ViT-Base with "latent dimension 224", which we read as timm's `vit_base_patch16_224`, where 224 is the image size | A far smaller ViT on images of 32 pixels, with mean pooling |
 # | Augmentation | None is stated | Random crops and flips, chosen on the validation set |
 # | Labels | "About 10k", though 100 batches of 128 are 12,800 | 12,800 |
-# | Sets and objective | Not stated | 10 sets, by the vertex objective |
+# | Sets and objective | The vertex objective by default; the number of sets is not stated | 10 sets, by the vertex objective |
 # | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. We do not count their labels |
 # | When the chosen classes run out of images | Not stated | The next worst classes fill the batch |
 # | Images that may be acquired | The training split | The same, without the validation images and the few duplicates of test images |

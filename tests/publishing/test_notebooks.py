@@ -108,4 +108,4 @@ def test_plain_jupytext_and_papermill_run_a_chapter(tmp_path):
     shown = [output.get("data", {}) for cell in cells for output in cell.get("outputs", [])]
     text = "".join(data.get("text/markdown", "") for data in shown)
     assert "1 just computed" in text and "| 600 |" in text
-    assert sum("image/png" in data for data in shown) == 3
+    assert sum("image/png" in data for data in shown) == 4

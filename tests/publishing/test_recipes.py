@@ -54,7 +54,9 @@ EXPERIMENT = Experiment("coins", 1, CoinConfig, run)
 paper: ORIGAMI
 claims:
   - id: coins.biased
-    whose: refold
+    whose: authors
+    headline: [generated]
+    why: It shows heads with a chance of {mean coins.biased/generated}.
     statement: The coin favours heads
     test: The share of heads
     side: above
@@ -132,7 +134,7 @@ def copy_without_chapters(project):
     for name in ("_config.yml", "book/references.bib"):
         shutil.copy(ROOT / name, project / name)
     (project / "notebooks").mkdir()
-    (project / "book" / "index.md").write_text("# Front\n\n<!-- generated: origami_findings -->\n")
+    (project / "book" / "index.md").write_text("# Front\n\n<!-- generated: origami_headlines -->\n")
     (project / "_toc.yml").write_text("format: jb-book\nroot: book/index\nchapters:\n")
 
 
@@ -151,7 +153,8 @@ def test_a_folder_a_notebook_and_a_line_make_a_chapter(tmp_path):
     page = (site / "notebooks" / "coins.html").read_text(encoding="utf-8")
     assert "The coin favours heads" in page and "3 just computed" in page
     front = (site / "book" / "index.html").read_text(encoding="utf-8")
-    assert "A bent coin" in front and "The coin is bent." in front
+    assert "The coin is bent." in page
+    assert "A bent coin" in front and "It shows heads with a chance of 0.710." in front
 
     values, _, verdicts = python(tmp_path, CLAIMS_AND_RESULTS).partition("\n")
     assert json.loads(values) == [0.7, 0.71, 0.72]

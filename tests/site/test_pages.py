@@ -146,4 +146,4 @@ def test_a_downloaded_notebook_runs(page, tmp_path):
     download.value.save_as(tmp_path / "in.ipynb")
     command = [sys.executable, "-m", "papermill", "in.ipynb", "out.ipynb", "-p", "out_dir", "out"]
     subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
-    assert (tmp_path / "out.ipynb").read_text().count('"image/png": "') == 3
+    assert (tmp_path / "out.ipynb").read_text().count('"image/png": "') == 4

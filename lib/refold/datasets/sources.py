@@ -17,6 +17,7 @@ from refold.files import UserError, replacing
 from refold.project import DATA
 
 REMEMBERED = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "refold")
+_remembered: dict[str, str] = {}  # the same checksums, for when that folder cannot be written
 
 
 @dataclass(frozen=True)
@@ -125,21 +126,24 @@ def _content(name: str, data_dir: Path | None) -> str | None:
         return checksums[name]
     if checksums == file_checksums([name], None):  # the very files behind the record
         return source.content
-    return _remembered_content(name, data_dir, tuple(checksums.values()))
+    return _remembered_content(name, *locate((name,), data_dir).values())
 
 
-@cache
-def _remembered_content(name: str, data_dir: Path, checksums: tuple[str, ...]) -> str:
-    """Decode the source once, and keep its checksum in the user's cache folder, since decoding
-    can take a minute and every command and worker asks."""
-    key = hashlib.sha256(repr((name, checksums, manifest()[name].content)).encode()).hexdigest()
-    path = REMEMBERED / key
-    with suppress(OSError):
-        return path.read_text()
-    content = decoded_content(name, *locate((name,), data_dir).values())
-    with suppress(OSError), replacing(path) as partial:
-        partial.write_text(content)
-    return content
+def _remembered_content(name: str, *files: list[Path]) -> str:
+    """Return `decoded_content`, and keep it in the user's cache folder, since decoding can take a
+    minute and every command and worker asks."""
+    # A reader takes an object's name from the last parts of its path. A download is still hidden.
+    names = [(*path.parts[-3:-1], path.name.lstrip(".")) for paths in files for path in paths]
+    described = name, manifest()[name].content, names, list(map(checksum_of_files, files))
+    key = hashlib.sha256(repr(described).encode()).hexdigest()
+    if key not in _remembered:
+        try:
+            _remembered[key] = (REMEMBERED / key).read_text()
+        except OSError:
+            _remembered[key] = decoded_content(name, *files)
+            with suppress(OSError), replacing(REMEMBERED / key) as partial:
+                partial.write_text(_remembered[key])
+    return _remembered[key]
 
 
 def decoded_content(name: str, *files: list[Path]) -> str:
@@ -183,7 +187,7 @@ def download_doubt(name: str, file: str, path: Path) -> str | None:
     if expected is None or (actual := checksum_of_files([path])) == expected:
         return None
     with suppress(UserError):
-        if source.reader and decoded_content(name, [path]) == source.content:
+        if source.reader and _remembered_content(name, [path]) == source.content:
             return None
     return (
         f"its SHA-256 is {actual}, not the expected {expected}. That sum comes from public code, "

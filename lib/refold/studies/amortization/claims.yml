@@ -85,7 +85,7 @@ claims:
 findings:
   - text: >-
       The ORIGAMI paper trains a small neural network to name the two outcomes that are best to merge, and says that it
-      is accurate only with fewer than 8 outcomes. We find the same on random problems, with as much training as in the paper. The network
+      is accurate only with fewer than 8 outcomes. We also find it accurate on small random problems and not on large ones, with as much training as in the paper. The network
       is right {mean amortized.accurate_when_small/matrix}% of the time below 8 outcomes, and its accuracy falls by
       {mean amortized.accuracy_falls/matrix} percentage points between 3 outcomes and 64.
     rests_on:

@@ -65,7 +65,8 @@ findings:
       Refold adds a method that is not in the paper: it searches directly for the groups of outcomes that harm decisions
       least on sample forecasts. On generated problems, the extra loss from deciding with only its groups' probabilities is
       {mean folding.regret_beats_clustering/generated}% of that for the better, on each problem, of two baselines that see no
-      forecasts: Ward clustering of each outcome's losses minus their mean, and grouping the outcomes by their best action. The method is
+      forecasts: Ward clustering of each outcome's losses minus their mean, and grouping the outcomes by their best action. A third baseline, k-means on the same
+      losses, was not part of that test, and is the strongest on average. The method is
       Refold's default, and is named regret after that extra loss.
     rests_on:
       folding.regret_beats_clustering: {generated: holds}

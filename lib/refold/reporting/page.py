@@ -127,8 +127,8 @@ class Page:
         return Text(
             f"**To run this page yourself,** [install Refold](../book/guide/running.md#install) "
             f"and download `{notebook}` with the button at the top. Open it in Jupyter, edit its "
-            f"first code cell, and run all cells. Or run it from a shell, here at the smallest scale, with "
-            f"`papermill {notebook} out.ipynb -p profile quick`."
+            f"first code cell, and run all cells. Or run it from a shell, here at the smallest "
+            f"scale, with `papermill {notebook} out.ipynb -p profile quick`."
         )
 
     def verdict_table(self) -> Text:

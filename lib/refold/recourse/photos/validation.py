@@ -36,7 +36,7 @@ class Validation:
     n_folds: int
     """The number of cross-validation splits, each of which holds out whole objects."""
     head: str
-    """Which head had the lower held-out loss: "logistic regression" or "linear discriminant"."""
+    """The head of lower held-out loss, "logistic regression" or "linear discriminant"."""
     accuracy: Estimate
     """The held-out accuracy with no retake."""
     rises: dict[Rule, Estimate]

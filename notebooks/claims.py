@@ -10,9 +10,9 @@
 # # Which claims hold
 #
 # This page gives the {term}`verdict` on every claim that we tested in two papers, ORIGAMI {cite:p}`poli2023` and RecourseNet
-# {cite:p}`nagalapatti2022`. The papers' main claims come first, each with the paper's figure and ours. Numbers in brackets are 95%
-# confidence intervals, and "points" are percentage points of accuracy. Our library, Refold, computes every verdict from the stored results,
-# and `refold claims` prints them.
+# {cite:p}`nagalapatti2022`. The papers' main claims come first, in italics. Most of our models are far smaller than theirs. Numbers in brackets are 95%
+# confidence intervals, and "points" are percentage points of accuracy. Each test was fixed before its first full run, unless it is marked {term}`post hoc`.
+# Our library, Refold, computes every verdict from the stored results, and `refold claims` prints them.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -39,16 +39,18 @@ text.banner(
 # %% [markdown]
 # ## ORIGAMI
 #
-# ORIGAMI takes a table of what each action costs under each outcome, and merges the outcomes into a few {term}`sets <set>`. A model then
+# ORIGAMI takes a {term}`loss matrix`, the table of what each action costs under each outcome, and merges the outcomes into a few {term}`sets <set>`. A model then
 # predicts the set, and not the outcome. The paper applies this to [choosing how to fight a wildfire](wildfire.ipynb), and to
 # [choosing which images to label next](active_learning.ipynb). It also [trains a network to pick the merges quickly](amortization.ipynb).
 #
-# For wildfires, an outcome is the map cell that burns, and the loss is the cost of the chosen action, such as sending aircraft. *ORIGAMI (5)* predicts one of five sets.
-# Its baselines are the *direct policy*, which predicts the action, and *location predict*, which predicts the cell. The latter acts on every cell's
-# probability (the paper's section 5.1), or on the likeliest cell (its appendix B.1). We also test on [simulated fires](wildfire.ipynb#does-origami-win-on-simulated-fires).
+# For wildfires, an outcome is the map cell that burns, and the loss is the cost of the chosen action, such as sending aircraft. We could not find the paper's data or its loss,
+# so we use other real fires, [simulated fires](wildfire.ipynb#does-origami-win-on-simulated-fires) and a loss of our own. *ORIGAMI (5)* predicts one of five sets, and a negative
+# "loss saved" means that it did worse than a baseline. The *direct policy* baseline predicts the action. *Location predict* predicts the cell, and gives two more baselines:
+# it takes the action of least expected loss (the paper's section 5.1), or the best action for the likeliest cell (its appendix B.1).
 #
 # A merge is also called a {term}`fold`, and its *cost* is how much it would harm the decision. The paper's *integral* {term}`objective` estimates that cost by
-# sampling, and its default, *vertex*, is a cheap formula.
+# sampling, and its default, *vertex*, is a cheap formula. The network that picks merges learns the sampled costs. It trains on the *error per matrix*,
+# which is its error relative to the typical cost in that matrix.
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "ORIGAMI")
@@ -61,8 +63,9 @@ scorecard.answers(chapters, "ORIGAMI")
 # classifier's hardest training inputs with easier ones of the same objects. The paper says that it trains with the optimiser Adam, and the authors' code uses
 # stochastic gradient descent (SGD), so [we ran both](retakes.ipynb).
 #
-# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. The hyperparameter δ decides whether
-# the recommender is taught the best setting for an object, or for its whole class.
+# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. Results on speech and skin, where some claims fail,
+# are [further down](#every-verdict-by-chapter). The recommender is taught the setting of an object's best image if that image gives the true class a probability above 1 − δ,
+# and otherwise the best setting for the class. The paper sets the hyperparameter δ by a rule that splits the objects into easy and hard, and we also tune it.
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "RecourseNet")
@@ -71,12 +74,12 @@ scorecard.answers(chapters, "RecourseNet")
 # ## How a verdict is reached
 #
 # We measure each claim as a number, such as one method's accuracy minus another's, over several random seeds. The claim says on which side
-# of a threshold that number lies. The threshold is usually zero.
+# of a threshold that number lies. The threshold is usually zero, and the "Needs" column of the tables below gives it.
 #
 # | Verdict | When the 95% confidence interval |
 # |---|---|
 # | **holds** | lies wholly on the claim's side of the threshold |
-# | **fails** | lies wholly on the other side, or is so close to zero that the difference cannot matter in practice |
+# | **fails** | lies wholly on the other side, or allows only a difference too small to matter in practice |
 # | **inconclusive** | does neither, or comes from a set-up that could not have shown the effect |
 #
 # An interval that includes zero but excludes the paper's figure is still a result. We call it *no effect of the paper's size*.
@@ -84,17 +87,23 @@ scorecard.answers(chapters, "RecourseNet")
 # A set-up can show an effect only if it has {term}`signal`: on the validation set, its best method must beat a trivial one, such as always taking
 # the same action. The [guide](../book/guide/trials.md#intervals) explains how the intervals are computed.
 #
-# The words after a main claim sum up only the set-ups in the table under it, and only those with signal. If there are none, the claim *could not be tested*.
-# It *held* if it holds in all of them, and *held in some set-ups* if in only some. If it holds in none, it *failed* if it fails in any, or else
-# *fell short of the paper* if all exclude the paper's figure. Otherwise it *stayed open*.
+# The bold words before a main claim sum up only the set-ups in its table, and only those with signal. The first row that fits applies.
 #
-# Each test was fixed before its first full run, unless it is marked {term}`post hoc`. The rule above, and how small a difference cannot matter, were settled
-# after the first results were known.
+# | Summary | When |
+# |---|---|
+# | **Could not be tested** | No set-up has signal |
+# | **Held** | The claim holds in every set-up |
+# | **Held in some set-ups** | It holds in at least one |
+# | **Failed** | It fails in at least one |
+# | **Fell short of the paper** | Every interval stops short of the paper's figure |
+# | **Stayed open** | None of these fits |
+#
+# These rules, and how small a difference cannot matter, were settled after the first results were known.
 #
 # ## Every verdict, by chapter
 #
 # A claim is the authors' only if their paper makes that same comparison. The others are our own, and are marked so. "Our control" is their claim in a set-up
-# of our own. "Needs" is the threshold. Each verdict links to the table or figure behind it, in a chapter that explains the methods.
+# of our own. Each verdict links to the table or figure behind it, in a chapter that explains the methods.
 # Some of our claims measure {term}`regret`, or test Refold's own tools: [`FoldedClassifier`](../book/guide/classifier.md) for decisions with costs, and
 # [`fit_photos`](../book/guide/photos.md) for retakes.
 

@@ -17,7 +17,7 @@
 # There are 1,600 cells and only a few hundred training examples. The ORIGAMI paper {cite:p}`poli2023` therefore merges the
 # cells into 5 or 10 {term}`sets <set>`, and trains the network to predict the set. It reports that this leads to better actions than
 # predicting the cell, or predicting the action directly. We could find no copy of its data or its loss, so we test the claim on
-# other fire data and a loss of our own. Our main data set steps by the day, which gives more examples than the week.
+# other fire data and a loss of our own. Our main data set is daily instead of weekly, which gives more examples.
 
 # %% tags=["parameters", "remove-cell"]
 profile: str = "standard"
@@ -141,7 +141,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.folded(
-    "The weights of the loss, and the size of each data set",
+    "The weights of the loss (fire power is how strong the nearby training fires were), and the "
+    "size of each data set",
     paragraphs(tables.weights_table(), tables.records_table(results)),
 )
 
@@ -160,7 +161,7 @@ page.answer(
 #
 # - The **best constant action** is the one with the lowest mean loss in training, taken every time.
 # - **Persistence** acts as if the largest fire stayed in the cell where it was the day or week before.
-# - The **simple forecast** averages each action's loss at the training fires of the same season with its loss at the cells that have just burned.
+# - The **simple forecast** takes the action of least loss, averaged between the same season's training fires and the cells that just burned.
 # - The **oracle** knows the fire's cell, so no method can do better.
 
 # %% tags=["remove-input"]
@@ -198,7 +199,7 @@ page.answer(
 # %% tags=["remove-input"]
 page.folded(
     "The best method on each validation set, judged by the lower end of its interval (the "
-    "simulated fires are explained below)",
+    "simulated fires are explained below, and 'few weeks' is their smallest training set)",
     tables.signal_table(results),
 )
 
@@ -221,7 +222,7 @@ page.answer(
 # according to which action is best there. Cells with the same best action then fold together.
 #
 # We fold the loss with more and more of that shift added, and always choose and score actions on the original loss. Each set
-# acts either by the paper's vote, or by the least expected loss over its cells. For comparison we also fold with Refold's
+# acts by the paper's vote, or where marked by the least expected loss over its cells. For comparison we also fold with Refold's
 # [regret objective](objectives.ipynb), which seeks the sets that harm decisions least, and is told how often each cell burned in training.
 # A shift cannot change what that objective measures, though its randomised search may end at slightly different sets.
 # This whole experiment is {term}`post hoc`.
@@ -349,8 +350,8 @@ page.answer(
 # In our simulator, a fire either flares near last week's or starts where dry land meets dense vegetation. We know each cell's true
 # probability, so we can score a policy by its {term}`regret`: its expected loss minus that of the best possible action.
 #
-# The six settings vary two things. The fires are *predictable* from the week before, or they are not. And the loss is built so that a
-# cell's lowest loss reveals its best action, except in a *misaligned* share of the map. Each seed simulates a landscape of its own.
+# The six settings vary two things. The fires are *predictable* from the week before, or they are not. And a cell's
+# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. Each seed simulates a landscape of its own.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -398,9 +399,9 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "Probably not, because chance rarely gives that order: five equally good methods would give it "
-    "once in 60 studies. The paper reports one study of two years, with no interval. Of our two-year "
-    "studies, only {interval wildfire.papers_order/two_years} percent give its whole order with "
+    "Probably not, because five equally good methods would put both ORIGAMIs first and the rest in "
+    "that order once in 60 studies. The paper reports one two-year study, with no interval. Of "
+    "ours, only {interval wildfire.papers_order/two_years} percent give its whole order with "
     "location predict acting on expected loss, and {interval "
     "wildfire.papers_order_likeliest_cell/two_years} percent with the other rule."
 )
@@ -417,13 +418,13 @@ page.folded(
 # %% tags=["remove-input"]
 page.answer(
     "Some do a little better than ORIGAMI's on the weekly data, but none clearly beats the best "
-    "constant action. When even unobserved cells vote, ORIGAMI (5) takes the same "
+    "constant action. Here even unobserved cells are folded and vote, and ORIGAMI (5) takes the same "
     "action in every test week of the weekly Sierra Nevada data."
 )
 
 # %% [markdown]
 # We train the same pipeline on seven kinds of sets: those of the vertex, integral and regret objectives, centred k-means, one set for each
-# best action, rectangular blocks of the map, and random sets. Here every cell is folded and votes.
+# best action, rectangular blocks of the map, and random sets.
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
@@ -491,7 +492,7 @@ page.verdict_table()
 # Several choices were post hoc:
 #
 # - A one-seed run on Turkey had seen its test years before we fixed these tests. We changed no weight after it. When one seed showed
-#   no signal, we added two more seeds and the simple forecast, which was the best of three rules on the training years. A fourth rule, by
+#   no signal, we added two more seeds and the simple forecast, which was the best of three forecasts on the training years. A fourth, by
 #   calendar month, had shown no signal either.
 # - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before
 #   training on it. We also looked at Turkey by day, where persistence saved nothing clear and the simple forecast only a

@@ -491,7 +491,7 @@ page.verdict_table()
 #
 # Several choices were post hoc:
 #
-# - A one-seed run on Turkey had seen its test years before we fixed these tests. We changed no weight after it. When one seed showed
+# - A one-seed run on Turkey had seen its test years before we fixed the tests of Table 5.1. We changed no weight of the loss after it. When one seed showed
 #   no signal, we added two more seeds and the simple forecast, which was the best of three forecasts on the training years. A fourth, by
 #   calendar month, had shown no signal either.
 # - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before

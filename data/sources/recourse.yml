@@ -15,7 +15,7 @@ modelnet10:
   content: 16a2c892cf51549fa5cbb5134e7f12c8a5fb9e794011d2a7716c26eee7d65816
   sha256: a756b3734dc175df54e31b33966252f1ca128e59da9061e261b0cf18350f6ebb
 shapenet:
-  title: ShapeNet meshes, with a folder for each class that you want and one in it for each object
+  title: ShapeNet meshes
   files: ["shapenet/*/*/**/*.obj"]
   size: several GB
   address: https://huggingface.co/datasets/ShapeNet/ShapeNetCore (needs an approved account)

@@ -24,7 +24,10 @@ def test_a_page_is_whole_and_fits_a_phone(page, site, address, name):
     expect(page.locator("article .math:not(:has(mjx-container))")).to_have_count(0)
     expect(page.locator("mjx-merror, mjx-mtext[style*='red']")).to_have_count(0)
     words = page.locator("article").inner_text()
-    assert not re.search(r"Traceback|has not been run\. refold book|\bnan\b|\\[a-z]+\{", words)
+    assert not re.search(r"Traceback|has not been run\. refold book|\bnan\b", words)
+    for example in page.locator(".highlight-latex").all_inner_texts():
+        words = words.replace(example.strip(), "")
+    assert not re.search(r"\\[a-z]+\{", words)
     assert "<!-- generated" not in page.content()
 
     images = page.eval_on_selector_all("article img", "x => x.map(i => [i.alt, i.naturalWidth])")
@@ -116,13 +119,17 @@ def test_every_verdict_leads_to_a_table_or_figure_of_measurements(page, name):
 
 
 @pytest.mark.parametrize("name", [name for name in CHAPTERS if name != "notebooks/claims"])
-def test_a_chapter_shows_a_picture_then_its_method_and_ends_with_things_to_try(page, name):
+def test_a_chapter_opens_with_a_picture_shows_its_method_and_ends_with_things_to_try(page, name):
     page.goto(f"{name}.html")
     shown_code = page.locator(
         ".cell > .cell_input", has_text=re.compile(r"(refold|recourse)\.\w+\(")
     )
     picture = page.locator(".cell_output img").first
-    assert picture.bounding_box()["y"] < shown_code.first.bounding_box()["y"]
+    # Only the introduction's own example may show code above the picture.
+    body = [
+        first.bounding_box()["y"] for first in (shown_code.first, page.locator("article h2").first)
+    ]
+    assert picture.bounding_box()["y"] < max(body)
     last = page.locator("section:has(> h2)").last.inner_text()
     assert last.startswith("Things to try") and f"papermill {name.split('/')[1]}.ipynb" in last
 

@@ -143,4 +143,5 @@ def test_the_api_page_has_every_attribute_that_the_guide_uses(page):
     used = {name for path in pages for name in re.findall(pattern, path.read_text("utf-8"))}
     page.goto("book/guide/api.html")
     listed = {name.split(".")[-1] for name in page.locator("dt .descname").all_text_contents()}
+    listed |= set(page.locator("[id='refold.FoldedClassifier'] .sig-param .n").all_text_contents())
     assert used - {"safetensors", "onnx", "npz", "joblib", "png"} <= listed

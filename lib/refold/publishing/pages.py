@@ -15,7 +15,7 @@ from refold.reporting.footer import Footer
 from refold.reporting.frames import peak_bytes
 from refold.reporting.ledger import Chapter
 from refold.reporting.tables import markdown_table, table
-from refold.reporting.text import Text, duration, listed
+from refold.reporting.text import Text, duration
 from refold.studies import catalog
 from refold.trials.settings import Settings
 
@@ -101,8 +101,8 @@ def _environment(chapters: Sequence[Chapter]) -> str:
         machine = {"processor": f"{hardware['cpu']}, {hardware['cores']} cores"}
         for name, value in (machine | {"device": hardware.get("gpu", "CPU")} | versions).items():
             found.setdefault(name, set()).add(value)
-    rows = [[name, listed(sorted(values))] for name, values in found.items()]
-    return markdown_table(["", "Behind the results"], rows)
+    rows = [[name, "; ".join(sorted(values))] for name, values in found.items()]
+    return markdown_table(["Hardware or library", "Used by the recorded trials"], rows)
 
 
 def _data_credits() -> str:

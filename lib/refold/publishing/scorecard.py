@@ -15,7 +15,7 @@ from refold.reporting.headlines import headlines, summary
 from refold.reporting.ledger import Chapter
 from refold.reporting.links import chapter_address
 from refold.reporting.text import Text, paragraphs
-from refold.reporting.verdict_tables import answer_table, counts, tally, verdict_table
+from refold.reporting.verdict_tables import answer_table, counts, needed_value, tally, verdict_table
 
 _NO_HEADLINE = "No headline result is stored for this profile."
 
@@ -56,8 +56,9 @@ def answers(chapters: Sequence[Chapter], paper: Paper) -> Text:
         claim = one.claim
         parts += [
             f"{one.line()} [Evidence]({one.address})",
-            f"<small>The paper's {claim.where}{', post hoc' * claim.post_hoc}. "
-            f"We measure: {claim.test}.</small>",
+            f"<small>From the paper's {claim.where}. Our {'post hoc ' * claim.post_hoc}test "
+            f"measures this: {claim.test}. The claim needs a value "
+            f"{needed_value(one.rows[0])}.</small>",
             answer_table(one.rows),
         ]
     return paragraphs(*parts) if parts else Text(_NO_HEADLINE)

@@ -41,7 +41,7 @@ def verdict_table(rows: list[Verdict], *sources: pd.DataFrame) -> Text:
             row.data or "–",
             verdict_with_reason(row),
             f"{our_figure(row)} {row.claim.unit}" if row.measured else "–",
-            f"{row.claim.side}\u00a0{_in_its_unit(row, row.claim.threshold)}",
+            needed_value(row),
             "–" if row.reported is None else f"{papers_figure(row)} ({_SIZES[row.size]})",
         ]
         for _, of_claim in groupby(rows, key=lambda row: (row.whose, row.claim.id))
@@ -107,6 +107,11 @@ def our_figure(row: Verdict) -> str:
     if row.measured and row.claim.display_factor == 100:
         return span(row.measured.as_points(), deciding_digits(row) - 2)
     return span(row.measured, deciding_digits(row))
+
+
+def needed_value(row: Verdict) -> str:
+    """Return the claim's side and threshold, such as "above 0", in the claim's unit."""
+    return f"{row.claim.side}\u00a0{_in_its_unit(row, row.claim.threshold)}"
 
 
 def papers_figure(row: Verdict) -> str:

@@ -242,7 +242,7 @@ findings:
       Under our wildfire loss, which runs from 0 to 1, a better forecast would gain ORIGAMI little, because its
       sets of map cells ignore which action is best in each cell. On weekly fires in Turkey, even a perfect
       predictor of the set saves only {interval wildfire.known_sets_beat_constant/turkey} over always taking
-      the same action. Adding to each cell's losses a constant that reveals its best action changes no
+      the same action. We then shift all three losses of each cell by one amount, so that its lowest loss tells its best action. That changes no
       decision, but it changes the sets, and the same predictor then saves {interval wildfire.shift_helps_known_sets/turkey}
       more. So what ORIGAMI can gain depends on how the loss is written down. We chose this test after seeing
       the data.

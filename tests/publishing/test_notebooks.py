@@ -81,7 +81,7 @@ def test_each_parameter_changes_the_trials(chapter, name, value):
         ("-p profile quick", "with --profile"),
         ("-p seeds", "-p takes a name and a value"),
         ("--profle quick", "no option --profle"),
-        ("wildfire -p epochs 2", "0.5 MB"),
+        ("decisions -p seeds 9", "archive.ics.uci.edu"),
         ("active_learning -p n_sets 101", "at most the 100 classes"),
         ("active_learning -p n_sets 7", "huggingface.co/datasets/uoft-cs/cifar100"),
         ("retakes -p rounds 7", "ModelNet10.zip"),

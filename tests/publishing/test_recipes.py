@@ -97,6 +97,9 @@ from refold.reporting.page import Page
 from refold.studies.coins import STUDY
 
 page = Page.open(STUDY, globals())
+page.opening()
+
+# %%
 page.verdict_table()
 """
 # One process for both, since loading torch is most of their time.

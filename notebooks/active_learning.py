@@ -108,7 +108,8 @@ It moves labels from the easy classes to the hard ones, and the easy classes los
 # %% [markdown]
 # The table splits the classes into a hard half and an easy half, and compares each strategy with random acquisition on each half.
 # For each seed, we rank the classes by their accuracy under random acquisition in the *other* seeds. Ranking them in the same seed
-# would put that random run's unlucky classes in the hard half, and so flatter the other strategies. Each entry is a mean over the seeds.
+# would put that random run's unlucky classes in the hard half, and so flatter the other strategies. The last column counts classes,
+# and each entry is a mean over the seeds.
 
 # %% tags=["remove-input"]
 page.text(tables.trade_table(results))
@@ -126,12 +127,12 @@ only more labels gave a large gain at all.
 """)
 
 # %% [markdown]
-# We tested three explanations. Each run takes as many training steps as a run with the paper's number of labels, which we take to be 12,800. So a run with more
-# labels trains on only a sample of them in each epoch.
+# We tested three explanations. The paper says that it uses "about 10k" labels, which we take to be its 100 batches of 128, or 12,800.
+# Every run takes as many training steps as a run with that number, so a run with more labels trains on only a sample of them in each epoch.
 #
 # 1. **A better mix of classes.** A strategy that chooses classes decides how many labels each class gets, so we searched for the best
 #    counts directly. With a linear classifier that is quick to fit, we tried mixes that favour the hard classes or the easy ones. From the best of
-#    these we moved labels between classes thousands of times, and kept each move that did not lower validation accuracy. We then trained the heads on the result.
+#    these we moved labels between classes thousands of times, and kept each move that did not lower validation accuracy. We then trained the heads on this "best mix".
 # 2. **More labels.** We gave one small ViT twice as many random labels, and then the whole *pool*, which is every training image outside the validation set.
 #    This ViT trains alone and without augmentation, so its accuracies cannot be compared with those of the ensemble above.
 # 3. **Whole classes.** The paper says that worst-1 takes 128 images in each epoch. Had it taken *all* the images of the worst class, it
@@ -262,7 +263,7 @@ page.folded(
 )
 
 # %% [markdown]
-# The heads are cheap enough to run three standard strategies of active learning too. Each takes the most uncertain of 5,000 random images, and
+# With the heads we also ran three standard strategies of active learning. Each takes the most uncertain of 5,000 random images, and
 # needs no labels to do so. *Entropy* measures uncertainty by the entropy of the prediction, *margin* by the gap between its two highest
 # probabilities, and *BALD* by the disagreement among the three models.
 

@@ -51,7 +51,7 @@ page.figure(
 #   paper's three objectives. It looks at the costs alone, and not at how often each outcome occurs.
 # - **Our `FoldedClassifier`.** It trains one classifier on all the outcomes, and another on the outcomes grouped by their best
 #   action. It keeps the first, unless the second or a weighted average of the two is better in cross-validation by more than one standard error.
-#   With gradient boosting on the bikes, it [starts from the groups instead](#how-this-differs-from-the-paper).
+#   With gradient boosting on the bikes, its [default is the second classifier instead](#how-this-differs-from-the-paper).
 #
 # We score a decision by its {term}`regret`: its cost, minus the cost of the action that was best in hindsight.
 # The results come from Refold, this book's Python library, at the scale that it calls the standard {term}`profile`.
@@ -136,7 +136,7 @@ Yes, where the outcome is a quantity. On the bikes, `FoldedClassifier` has
 the demand and allows for its own errors.
 
 Two other baselines, *cost regression* and *SPO+*, predict each action's cost directly. `FoldedClassifier` beats both on CLINC150,
-and is about level with both on CIFAR-100. There it loses slightly to grouping by best action, if that baseline gets a larger forest.
+and is about level with both on CIFAR-100. On that task it loses slightly to grouping by best action, if that baseline gets a larger forest.
 """)
 
 # %% [markdown]
@@ -176,7 +176,7 @@ page.text(
 page.answer("""
 It comes from grouping by best action and from averaging two models, and not from a search for better sets. On the bikes
 and CIFAR-100, grouping by best action alone does about as well as `FoldedClassifier`, as the figure above shows.
-Averaging two forests may help only because it adds trees: without folding, one forest with four times the trees does about as well as `FoldedClassifier`.
+The gain from averaging two forests may be due to the extra trees alone: without folding, one forest with four times the trees does about as well as `FoldedClassifier`.
 
 We also let `FoldedClassifier` try *regret sets*, which come from [our own objective](objectives.ipynb). That objective looks for the
 merges that add the least regret. These sets made no practical difference, and did no better than *random sets*, which divide the
@@ -297,7 +297,7 @@ page.verdict_table()
 # - **An action's cost on a set is its mean cost over the set's outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
 # - **One choice was post hoc.** By default `FoldedClassifier` does not try regret sets, because they added nothing on these
 #   test sets. The exception is boosting with many outcomes, as on the bikes. There it starts from the sets by best action, and not from no folding.
-#   It then tries twice as many regret sets, and keeps doubling while that clearly helps. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.
+#   It then doubles the number of sets, using regret sets, for as long as that clearly helps. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.
 # - **The training sets and models are small,** so that every baseline could be tuned on a CPU. A larger forest still gains a little.
 # - **Tuning used one run** for each method, task and learner, at the middle training size. It chose the strength of regularisation, one of
 #   three numbers of sets for the vertex sets and Ward clustering, and one of three scales of the demand (itself, its square root or its

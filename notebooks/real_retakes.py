@@ -135,10 +135,10 @@ raise its accuracy too. We ran two variants of it, and for one of them the rise 
 # the photos whose confidence it expects to rise most. Here its classifier is linear, on the same frozen features. It is slow to train, so it has fewer seeds and wider intervals.
 # The table compares it with `fit_photos` on those seeds only.
 #
-# The two variants differ in a threshold, δ, which decides what the recommender is taught. If a training object's best photo gives
-# the true class a probability above 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the setting under which that
-# class gets the highest mean probability. With δ = 0, no photo passes the threshold. *Automatic δ*, which the verdicts use, puts the threshold
-# where it best splits the training objects into easy and hard ones.
+# The two variants differ in δ, which decides what the recommender is taught. If a training object's best photo gives
+# the true class a probability above the threshold 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the setting under which that
+# class's training photos give it the highest mean probability. With δ = 0, no photo passes the threshold. *Automatic δ*, on which we judge our claims, puts the threshold
+# where the objects above and below it differ most in their best photos' mean probability.
 
 # %% tags=["remove-input"]
 page.text(report.recoursenet_table(results))
@@ -152,8 +152,8 @@ page.answer("""
 {mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our target of 30% on KTH-TIPS2-b lies inside the interval, so it is undecided.
 We missed our target of 65% on ETH-80.
 
-On neither data set did we show that `fit_photos` beats all six baselines. Its lead over each has an interval, and we call the baseline
-whose interval reaches lowest the *toughest*. That need not be the most accurate one.
+On neither data set did we show that `fit_photos` beats all six baselines. The *toughest* baseline is the one over which
+its lead has the lowest lower confidence limit. That need not be the most accurate one.
 """)
 
 # %% tags=["remove-input"]

@@ -15,7 +15,8 @@
 # is what that action costs in the cell that burns. For example, a land crew does badly on a steep slope.
 #
 # There are 1,600 cells and only a few hundred training examples. The ORIGAMI paper {cite:p}`poli2023` therefore merges the
-# cells into 5 or 10 {term}`sets <set>`, and trains the network to predict the set. It reports that this leads to better actions than
+# cells into 5 or 10 {term}`sets <set>`, and trains the network to predict the set. Cells merge when their lowest losses are close.
+# The paper reports that this leads to better actions than
 # predicting the cell, or predicting the action directly. We could find no copy of its data or its loss, so we test the claim on
 # other fire data and a loss of our own. Our main data set is daily instead of weekly, which gives more examples.
 
@@ -161,7 +162,7 @@ page.answer(
 #
 # - The **best constant action** is the one with the lowest mean loss in training, taken every time.
 # - **Persistence** acts as if the largest fire stayed in the cell where it was the day or week before.
-# - The **simple forecast** takes the action of least loss, averaged between the same season's training fires and the cells that just burned.
+# - The **simple forecast** averages each action's loss at that season's training fires with its loss where fires just burned, and picks the lowest.
 # - The **oracle** knows the fire's cell, so no method can do better.
 
 # %% tags=["remove-input"]
@@ -221,7 +222,7 @@ page.answer(
 # decision, but it does change that lowest loss. We use this to *shift* the loss so that a cell's lowest loss is 0, 0.1 or 0.2,
 # according to which action is best there. Cells with the same best action then fold together.
 #
-# We fold the loss with more and more of that shift added, and always choose and score actions on the original loss. Each set
+# We fold with a growing share of that shift, and always choose and score actions on the original loss. Each set
 # acts by the paper's vote, or where marked by the least expected loss over its cells. For comparison we also fold with Refold's
 # [regret objective](objectives.ipynb), which seeks the sets that harm decisions least, and is told how often each cell burned in training.
 # A shift cannot change what that objective measures, though its randomised search may end at slightly different sets.
@@ -239,9 +240,9 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer(
-    "The shift switches the value of ORIGAMI's sets on and off. With all of it, knowing the set "
-    "is worth nearly as much as knowing the cell. The regret objective's sets keep most of that "
-    "value with or without the shift. None of this tells us how the authors' own loss behaves."
+    "With the full shift, knowing ORIGAMI's set is worth nearly as much as knowing the cell. The "
+    "regret objective's sets keep most of that value with or without the shift. None of this "
+    "tells us how the authors' own loss behaves."
 )
 
 # %% tags=["remove-input"]
@@ -418,7 +419,7 @@ page.folded(
 # %% tags=["remove-input"]
 page.answer(
     "Some do a little better than ORIGAMI's on the weekly data, but none clearly beats the best "
-    "constant action. Here even unobserved cells are folded and vote, and ORIGAMI (5) takes the same "
+    "constant action. Unlike in Table 5.1, unobserved cells are folded and vote, and ORIGAMI (5) takes the same "
     "action in every test week of the weekly Sierra Nevada data."
 )
 
@@ -486,13 +487,13 @@ page.verdict_table()
 # | Cells that are folded | All | Those that burned in training. Any other joins the set of the cell with the nearest losses |
 # | Loss and split | Not stated | Our own weighted percentiles, and a split by time |
 # | Network | A UNet in section 5.1, and a ResNet-18 in appendix B.1 | Both, narrower, and trained for fewer epochs |
-# | Training loss | "Binary cross entropy" | Softmax cross-entropy, since the target is one class of many. `-p criterion binary` does as written |
+# | Training loss | "Binary cross entropy" | Softmax cross-entropy, since the target is one class of many. `-p criterion binary` follows the paper |
 # | Seeds | Not stated | Five for each Californian data set, three for each region of Turkey, and one for each two-year study |
 #
 # Several choices were post hoc:
 #
 # - A one-seed run on Turkey had seen its test years before we fixed the tests of Table 5.1. We changed no weight of the loss after it. When one seed showed
-#   no signal, we added two more seeds and the simple forecast, which was the best of three forecasts on the training years. A fourth, by
+#   no signal, we added two more seeds and the simple forecast, which was the best of three forecasts on the training years. A fourth forecast, by
 #   calendar month, had shown no signal either.
 # - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before
 #   training on it. We also looked at Turkey by day, where persistence saved nothing clear and the simple forecast only a

@@ -156,8 +156,8 @@ page.answer(
 page.text(tables.classifier_table(main))
 
 # %% [markdown]
-# The next table gives the differences between those columns, paired by seed, each with its {term}`verdict`. One-shot and longer training ran on fewer seeds.
-# A difference with either uses those seeds alone, so it need not equal the gap between the means above.
+# The next table gives differences, paired by seed, each with its {term}`verdict`. One-shot and longer training ran on fewer seeds,
+# so a difference with either need not equal the gap between the means above.
 # "No effect of the paper's size" means that the interval excludes the paper's number, though it includes zero.
 
 # %% tags=["remove-input"]
@@ -270,11 +270,11 @@ page.answer(
 
 # %% [markdown]
 # The recommender is trained to predict a target setting for each training view. If the classifier gives one of an object's views a probability above 1 − δ for the
-# true class, the setting of its best view is the target. Otherwise the target is the best setting for the object's class, from a table of the classifier's mean confidence by
-# class and setting. The paper calls this the *counterfactual table*.
+# true class, the target is the setting of that object's best view. Otherwise it is the class's best setting in the *counterfactual table*, which holds the classifier's mean confidence by
+# class and setting.
 #
-# The paper sets the hyperparameter δ by a rule that splits the objects into easy and hard. We call our reading of it the *paper's δ*. After seeing that do poorly, we chose δ on a validation set instead, which is post hoc.
-# This *tuned δ* is what RecourseNet uses in this chapter, unless we say otherwise.
+# The paper sets δ by a rule that splits the objects into easy and hard. Our reading of it, the *paper's δ*, splits them where the two groups' mean confidences differ most. After seeing that do poorly, we chose δ on a validation set, which is post hoc.
+# RecourseNet uses this *tuned δ* unless we say otherwise.
 #
 # The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation has no
 # table, and always targets the object's best view. *Only φ* does the same on just the harder half of the views; φ is the paper's symbol for the recommender's weights. *IRM*
@@ -455,7 +455,7 @@ for label, model in models.items():
 # ## Further controls
 #
 # **Other triggers.** In the picture that opens below, six triggers share one classifier and recommender. *Gain* is RecourseNet's expected rise in confidence. *Margin* and
-# *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help.
+# *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help. To *decide as views arrive* is to rank each gain among earlier ones only.
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
@@ -477,7 +477,7 @@ page.answer(
 )
 
 # %% [markdown]
-# **Other recommenders.** We also tried several of our own. One takes its targets from cross-validation, so that they come from classifiers that never saw the object.
+# **Other recommenders.** We also tried several of our own. The one *free to choose* may aim at any of an easy object's views, not just the best. Another takes cross-validated targets, from classifiers that never saw the object.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -490,7 +490,7 @@ page.folded("Every recommender, and what δ does", tables.other_recommenders(mai
 # %% [markdown]
 # **A shorter schedule.** These controls train our small network with Adam for 20 epochs and 20 rounds, with a decaying learning rate and the paper's δ. That is not the paper's schedule, so they
 # do not count as tests of its claims. *Recorded speech* is words spoken by people, from Speech Commands {cite:p}`warden2018`. In the shapes with *no class cues*, all classes share
-# their good and corrupted settings. A verdict needs {term}`signal`, which here means that retakes help. These runs store no validation scores, so we judged that on their test sets.
+# their good and corrupted settings. A verdict needs {term}`signal`, which here means that retakes help. These runs have validation sets but did not store their scores, so we judged signal on their test sets.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -548,7 +548,7 @@ page.folded("Speed and memory", tables.costs_table(results, page.run.profile))
 # | Optimiser | Adam at 0.001 in the paper, and SGD at 0.001 in the code | Both, for 30 epochs, as in the one training log that comes with the code. Adam has batches of 64 |
 # | Views that greedy training replaces | 1,000 views, in 100 rounds | The same share of the views, in 100 rounds |
 # | The recommender's threshold δ | Set by a rule from the training losses | The best of five values on the validation set (post hoc), unless a table says "paper's δ". Our reading of that rule is one of the five |
-# | The baseline IRM | A pretrained ResNet-18 | A small network on the classifier's features, with a penalty weight of 1 |
+# | The baseline IRM | A pretrained ResNet-18 | A small network on the classifier's features, with a weight of 1 on its invariance penalty |
 #
 # The main paper gives no levels for the speech or the skin, and no strengths for the corruptions. We fixed
 # ours before seeing any result, apart from the skin's severity above. They may be milder or harsher than the authors'. The seeds draw from one

@@ -49,8 +49,8 @@ text.banner(
 # it takes the action of least expected loss (the paper's section 5.1), or the best action for the likeliest cell (its appendix B.1).
 #
 # A merge is also called a {term}`fold`, and its *cost* is how much it would harm the decision. The paper's *integral* {term}`objective` estimates that cost by
-# sampling, and its default, *vertex*, is a cheap formula. The network that picks merges learns the sampled costs. It trains on the *error per matrix*,
-# which is its error relative to the typical cost in that matrix.
+# sampling, and its default, *vertex*, is a cheap formula. The network that picks merges learns the sampled costs. In training, its error is divided
+# by the typical cost in the matrix (the *error per matrix*), or by that merge's own cost (the *error per fold*).
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "ORIGAMI")
@@ -60,7 +60,7 @@ scorecard.answers(chapters, "ORIGAMI")
 #
 # RecourseNet asks for a poor input, such as a dark photo, to be taken again. Its {term}`trigger` decides whether to ask for such a
 # {term}`retake`. Its {term}`recommender` names the {term}`setting` for it, such as an angle or a light. Its {term}`greedy training` replaces the
-# classifier's hardest training inputs with easier ones of the same objects. The paper says that it trains with the optimiser Adam, and the authors' code uses
+# classifier's hardest training inputs with easier ones of the same objects, and trains for an extra epoch after each round. The paper says that it trains with the optimiser Adam, and the authors' code uses
 # stochastic gradient descent (SGD), so [we ran both](retakes.ipynb).
 #
 # *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. Results on speech and skin, where some claims fail,
@@ -82,7 +82,8 @@ scorecard.answers(chapters, "RecourseNet")
 # | **fails** | lies wholly on the other side, or allows only a difference too small to matter in practice |
 # | **inconclusive** | does neither, or comes from a set-up that could not have shown the effect |
 #
-# An interval that includes zero but excludes the paper's figure is still a result. We call it *no effect of the paper's size*.
+# An interval that includes zero but excludes the paper's figure is still a result. We call it *no effect of the paper's size*,
+# or *not the paper's figure* if the threshold is not zero. *Short of the stated size* means that the interval misses a threshold that asks for an effect of some size.
 #
 # A set-up can show an effect only if it has {term}`signal`: on the validation set, its best method must beat a trivial one, such as always taking
 # the same action. The [guide](../book/guide/trials.md#intervals) explains how the intervals are computed.
@@ -102,9 +103,10 @@ scorecard.answers(chapters, "RecourseNet")
 #
 # ## Every verdict, by chapter
 #
-# A claim is the authors' only if their paper makes that same comparison. The others are our own, and are marked so. "Our control" is their claim in a set-up
-# of our own. Each verdict links to the table or figure behind it, in a chapter that explains the methods.
-# Some of our claims measure {term}`regret`, or test Refold's own tools: [`FoldedClassifier`](../book/guide/classifier.md) for decisions with costs, and
+# A claim is the authors' only if their paper makes that same comparison. The others are marked as ours. "Our control" is their claim in a set-up
+# of our own. Each verdict links to its evidence, in a chapter that explains the methods and data sets. In the wildfire rows, *persistence* acts as if the largest fire
+# stayed where it was, and the *vote* gives a set the action that is best for most of its cells. *Two-year studies* are pieces of our data as long as the paper's.
+# Some of our claims measure {term}`regret`, or test Refold's own tools: its regret {term}`objective` for choosing sets, [`FoldedClassifier`](../book/guide/classifier.md) for decisions with costs, and
 # [`fit_photos`](../book/guide/photos.md) for retakes.
 
 # %% tags=["remove-input"]

@@ -184,7 +184,7 @@ page.answer(
 # (φ is the paper's symbol for the recommender's weights.)
 #
 # The table compares triggers by their mean accuracy with 20, 40, 60 and 80% of the views retaken, and recommenders with every view retaken. A {term}`verdict` judges the claim that
-# a difference is above zero. Differences about which we make no claim have none. "No effect of the paper's size" means that our interval includes zero, but lies wholly below the paper's figure.
+# a difference is above zero. Where we make no claim, there is no verdict. "No effect of the paper's size" means that our interval includes zero, but lies wholly below the paper's value.
 
 # %% tags=["remove-input"]
 page.text(
@@ -301,7 +301,7 @@ page.figure(
 # ## Verdicts
 #
 # A task can tell the methods apart only if retakes help on it. So a claim can hold or fail only where a recommender tuned on the validation set beats taking no retake.
-# That check belongs on the validation set too. These runs use one but do not store its scores, so we made the check on their test sets. In the table, "Needs" says where our interval must lie for the claim to hold.
+# That check belongs on the validation set too. But these runs do not store their validation scores, so we made it on their test sets. In the table, "Needs" says where our interval must lie for the claim to hold.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -319,7 +319,7 @@ page.verdict_table()
 #   most, and put 1 − δ at the cut. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.
 #   On the shapes, spoken commands and skin we therefore also choose δ on a validation set, which is post hoc.
 # - **The schedule** is ours on the synthetic task, the constructed task and the digits: 20 epochs and 20 greedy rounds, with a
-#   learning rate that decays in each phase.
+#   learning rate that decays during the epochs, and again during the rounds.
 # - **The recommender's input** is the classifier's last layer of features. In the paper the
 #   recommender trains a ResNet-18 of its own.
 # - **Greedy rounds** consider only views for which another view of the same object has a lower loss. As in the authors' code, any difference is enough, however small.

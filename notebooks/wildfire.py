@@ -352,7 +352,7 @@ page.answer(
 # probability, so we can score a policy by its {term}`regret`: its expected loss minus that of the best possible action.
 #
 # The six settings vary two things. The fires are *predictable* from the week before, or they are not. And a cell's
-# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. Each seed simulates a landscape of its own.
+# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. The tables call this the *aligned* loss. Each seed simulates a landscape of its own.
 
 # %% tags=["remove-input"]
 page.figure(

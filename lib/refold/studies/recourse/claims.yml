@@ -74,7 +74,7 @@ findings:
       modules. There, greedy training, the recommender and the trigger each beat a simple baseline, by
       {mean recourse.classifier_wins_its_control/planted}, {mean recourse.recommender_wins_its_control/planted}
       and {mean recourse.trigger_wins_its_control/planted} points. That shows that all three can work in our
-      code, and not that they help on real data.
+      code, and not that they help on real data: on handwritten digits, none clearly beats its baseline.
     rests_on:
       toy_tasks.retaking_helps: {synthetic: holds}
       recourse.classifier_wins_its_control: {planted: holds}

@@ -196,7 +196,7 @@ findings:
       with Adam. On our shapes the gain with SGD comes from greedy training's extra epochs, since ordinary
       training for as many epochs gains as much. That may be true only of our small network. On spoken
       commands greedy training does beat the longer training, by
-      {interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points with SGD, over few seeds.
+      {interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points with SGD, over so few seeds that it could be chance.
     rests_on:
       recourse.greedy_beats_full: {large_sgd: holds, large: inconclusive}
       recourse.greedy_beats_full_at_equal_epochs:
@@ -215,7 +215,7 @@ findings:
       {paper recourse.greedy_beats_full/skin_frozen} points, and that RecourseNet leads the baseline that
       retakes the least confident inputs by {paper recourse.trigger_beats_score/skin_frozen}. We measure
       {interval recourse.greedy_beats_full/skin_frozen} and {interval recourse.trigger_beats_score/skin_frozen},
-      so both claims fail. Our skin classifier is only a linear layer on a frozen pretrained network, which is
+      so both claims fail, though the first loss could be chance. Our skin classifier is only a linear layer on a frozen pretrained network, which is
       far from the paper's. Both claims also fail on the shapes with that classifier, so it may be the cause.
     rests_on:
       recourse.greedy_beats_full: {skin_frozen: fails, large_frozen: fails}

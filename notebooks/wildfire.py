@@ -424,7 +424,7 @@ page.answer(
 )
 
 # %% [markdown]
-# We train the same pipeline on seven kinds of sets: those of the vertex, integral and regret objectives, centred k-means, one set for each
+# A *partition* is one way to divide the cells into sets. We train the same pipeline on seven partitions: those of the vertex, integral and regret objectives, centred k-means, one set for each
 # best action, rectangular blocks of the map, and random sets.
 
 # %% tags=["remove-input", "hide-output"]

@@ -138,7 +138,10 @@ def copy_without_chapters(project):
         shutil.copy(ROOT / name, project / name)
     (project / "notebooks").mkdir()
     (project / "book" / "index.md").write_text("# Front\n\n<!-- generated: origami_headlines -->\n")
-    (project / "_toc.yml").write_text("format: jb-book\nroot: book/index\nchapters:\n")
+    (project / "book" / "guide").mkdir()  # a chapter's opening links there
+    (project / "book" / "guide" / "running.md").write_text("# Running\n\n## Profiles\n")
+    contents = "format: jb-book\nroot: book/index\nchapters:\n  - file: book/guide/running\n"
+    (project / "_toc.yml").write_text(contents)
 
 
 @pytest.mark.slow

@@ -37,7 +37,8 @@ width: int = None
 meshes: str = None  # "modelnet10", "shapenet" or "furniture"
 
 # %% tags=["hide-input"]
-from refold.reporting.effects_figure import effects_figure, headline_rows
+from refold.reporting.effects_figure import effects_figure
+from refold.reporting.headlines import headline_rows
 from refold.reporting.page import Page
 from refold.studies.retakes import STUDY, report
 from refold.studies.retakes.report import figures, tables

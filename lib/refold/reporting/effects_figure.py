@@ -1,7 +1,6 @@
 """A picture of each effect that we measured, beside the paper's."""
 
 import textwrap
-from collections.abc import Iterable
 from functools import partial
 from itertools import groupby
 from typing import Any
@@ -37,15 +36,6 @@ _OURS: dict[str, dict[str, Any]] = {
 }
 _AXIS_LABELS = {"points": "gain in accuracy (percentage points)", "%": "per cent"}
 _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 9, "mew": 2}
-
-
-def headline_rows(verdicts: Iterable[Verdict]) -> list[Verdict]:
-    """Claim by claim, each in the order of its `headline`."""
-    rows = [row for row in verdicts if row.headline]
-    claims = list(dict.fromkeys(row.claim.id for row in rows))
-    return sorted(
-        rows, key=lambda row: (claims.index(row.claim.id), row.claim.headline.index(row.data_id))
-    )
 
 
 def effects_figure(rows: list[Verdict], source: pd.DataFrame) -> style.Picture:

@@ -20,6 +20,7 @@ from refold.reporting.downloads import file_stem, hide_folders, labelled_csv, wi
 from refold.reporting.frames import as_csv
 from refold.reporting.ledger import Chapter
 from refold.reporting.text import DEMONSTRATION, Text, code, duration, listed, paragraphs
+from refold.trials.provenance import machine
 from refold.trials.store import Result
 from refold.trials.trial import Trial, trials_of
 
@@ -145,7 +146,7 @@ def provenance(results: list[Result]) -> str:
         f"`{p['commit'][:8]}`{_CODE_STATES[p['clean']]}" if p["commit"] else "unknown" for p in made
     )
     data = dict.fromkeys(name for result in results for name in _data_names(result))
-    machines = dict.fromkeys(p["hardware"].get("gpu", p["hardware"]["cpu"]) for p in made)
+    machines = dict.fromkeys(map(machine, made))
     trials_by_seed = Counter(result.identity.seed for result in results)
     evenly_seeded = len(set(trials_by_seed.values())) == 1
     summary = (

@@ -50,6 +50,15 @@ class Headline:
         return f"**{self.outcome.capitalize()}.** *{self.claim.statement}.* {self.why}".rstrip()
 
 
+def headline_rows(verdicts: Iterable[Verdict]) -> list[Verdict]:
+    """Return the headline rows claim by claim, each claim's in the order of its `headline`."""
+    rows = [row for row in verdicts if row.headline]
+    claims = list(dict.fromkeys(row.claim.id for row in rows))
+    return sorted(
+        rows, key=lambda row: (claims.index(row.claim.id), row.claim.headline.index(row.data_id))
+    )
+
+
 def headlines(chapters: Sequence[Chapter], paper: Paper) -> list[Headline]:
     """Return the headline claims of one paper whose trials are at hand, chapter by chapter."""
     found = []
@@ -57,11 +66,9 @@ def headlines(chapters: Sequence[Chapter], paper: Paper) -> list[Headline]:
         ledger = ledgers().get(chapter.study.name)
         if ledger is None or ledger.paper != paper:
             continue
-        pictured = (row for row in chapter.verdicts if row.headline)
-        for claim, group in groupby(pictured, key=lambda row: row.claim):
-            rows = sorted(group, key=lambda row: row.claim.headline.index(row.data_id))
+        for claim, rows in groupby(headline_rows(chapter.verdicts), key=lambda row: row.claim):
             why = with_numbers(claim.why, chapter.verdicts) if chapter.has_recorded_plan else ""
-            found.append(Headline(rows, why))
+            found.append(Headline(list(rows), why))
     return found
 
 

@@ -34,6 +34,8 @@ def keyed_by_content(result: Result, trial: Trial) -> Result:
 
 def find(trials: list[Trial], folder: Path, data_dir: Path | None) -> dict[Trial, Result]:
     """Return the results of those trials that `folder` holds under the bytes of their files."""
+    if not folder.is_dir():  # as when only the record is read
+        return {}
     wanted = {identity_by_bytes(t, data_dir).key: t for t in trials if t.config.sources()}
     found = {}
     for experiment in {trial.experiment for trial in wanted.values()}:

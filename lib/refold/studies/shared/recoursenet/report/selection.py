@@ -72,9 +72,7 @@ def names(rows: pd.DataFrame, metric: str) -> list[str]:
 
 def settings_in_words(rows: pd.DataFrame) -> list[str]:
     """Return a label of a few lines for each setting of the part's data set."""
-    dataset = dataset_of(rows)
-    in_words = dataset.setting_in_words
-    return list(map(in_words, names(rows, "settings")))
+    return list(map(dataset_of(rows).setting_in_words, names(rows, "settings")))
 
 
 def before(rows: pd.DataFrame, classifier: str = "greedy") -> np.ndarray:

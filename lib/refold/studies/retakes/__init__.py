@@ -54,6 +54,14 @@ _SEEDS = {
     "small_sgd": (8, 5),
     "commands_sgd": (5, 3),
 }
+# The paper's network, on Shapes-Small. We have half as many shapes as the paper, so batches of half
+# its size give its number of steps. Adam has half the channels, which takes a third of the time.
+_RESNET: dict[str, Any] = {"network": "resnet18", "batch_size": 16, "sgd_batch_size": 16}
+_RESNETS: dict[str, dict[str, Any]] = {
+    "small_resnet_sgd": _RESNET | {"optimiser": "sgd", "width": 64},
+    "small_resnet": _RESNET | {"width": 32},
+}
+_RESNET_SEEDS = 3
 # These parts run in full under `paper`, and as reduced controls under `standard`.
 _REAL_DATA = {"speech": SPEECH, "skin": SKIN}
 _MESHES: dict[Profile, dict[str, Any]] = {
@@ -126,6 +134,8 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
                 Trial(EXPERIMENT, first if seed < with_all_classifiers else later, seed)
                 for seed in range(chosen.seeds or seeds)
             ]
+        for part, network in _RESNETS.items():
+            main |= planned({part: shapes["small"]}, scale | network, _RESNET_SEEDS)
         controls = planned(_REAL_DATA | uncued, REDUCED)
     harshened = [replace(SKIN, **FROZEN, severity=level) for level in SEVERITIES]
     controls["severity"] = over_seeds(SEVERITY, harshened, 1)

@@ -19,6 +19,7 @@ claims:
     negligible: 0.01
     reported_on: {
       large: 0.093, large_sgd: 0.093, large_frozen: 0.093, small: 0.144, small_sgd: 0.144,
+      small_resnet: 0.144, small_resnet_sgd: 0.144,
       speech: 0.31, speech_sgd: 0.31, commands: 0.31, commands_sgd: 0.31,
       skin: 0.14, skin_sgd: 0.14, skin_frozen: 0.14}
   - id: recourse.greedy_beats_full
@@ -38,6 +39,7 @@ claims:
     negligible: 0.01
     reported_on: {
       large: 0.0521, large_sgd: 0.0521, large_frozen: 0.0521, small: 0.1116, small_sgd: 0.1116,
+      small_resnet: 0.1116, small_resnet_sgd: 0.1116,
       speech: 0.1391, speech_sgd: 0.1391, commands: 0.1391, commands_sgd: 0.1391,
       skin: 0.122, skin_sgd: 0.122, skin_frozen: 0.122}
   - id: recourse.greedy_beats_one_shot
@@ -58,6 +60,7 @@ claims:
     negligible: 0.01
     reported_on: {
       large: 0.0451, large_sgd: 0.0451, large_frozen: 0.0451, small: 0.0858, small_sgd: 0.0858,
+      small_resnet: 0.0858, small_resnet_sgd: 0.0858,
       speech: 0.111, speech_sgd: 0.111, commands: 0.111, commands_sgd: 0.111,
       skin: 0.0773, skin_sgd: 0.0773, skin_frozen: 0.0773}
   - id: recourse.greedy_beats_full_at_equal_epochs
@@ -66,6 +69,14 @@ claims:
     test: >-
       Accuracy with every test input retaken: the greedily trained classifier minus the baseline that is
       trained for as many epochs. Each has its own recommender
+    side: above
+    negligible: 0.01
+  - id: recourse.longer_training_helps
+    whose: refold
+    statement: The baseline stops too early, so that ordinary training for more epochs improves it
+    test: >-
+      Accuracy with every test input retaken: the baseline after 100 more epochs, minus the baseline.
+      Each has its own recommender
     side: above
     negligible: 0.01
   # This has no band, since the same test has none on the synthetic task.
@@ -85,6 +96,7 @@ claims:
     side: above
     reported_on: {
       large: 0.0665, large_sgd: 0.0665, large_frozen: 0.0665, small: 0.1143, small_sgd: 0.1143,
+      small_resnet: 0.1143, small_resnet_sgd: 0.1143,
       speech: 0.1075, speech_sgd: 0.1075, commands: 0.1075, commands_sgd: 0.1075,
       skin: 0.1225, skin_sgd: 0.1225, skin_frozen: 0.1225}
   - id: recourse.trigger_beats_confidence
@@ -115,6 +127,7 @@ claims:
     negligible: 0.01
     reported_on: {
       large: 0.034, large_sgd: 0.034, large_frozen: 0.034, small: 0.06, small_sgd: 0.06,
+      small_resnet: 0.06, small_resnet_sgd: 0.06,
       speech: 0.085, speech_sgd: 0.085, commands: 0.085, commands_sgd: 0.085,
       skin: 0.08, skin_sgd: 0.08, skin_frozen: 0.08}
   - id: recourse.recommender_beats_constant

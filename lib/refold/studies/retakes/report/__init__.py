@@ -66,7 +66,9 @@ def _judged_on(part: str, rows: pd.DataFrame) -> list[str]:
     claims = list(_PAPERS_MAIN_CLAIMS)
     if rows["backbone"].isna().all():  # the classifier is trained from scratch
         claims.append("greedy_beats_full_at_equal_epochs")
-        if dataset_of(rows).is_meshes:
+        if task_of(part) == "small_resnet":
+            claims.append("longer_training_helps")
+        elif dataset_of(rows).is_meshes:
             claims += _ON_SHAPES
         if task_of(part) == "large":
             claims += _FIGURES_6_AND_7

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from refold.recourse.recoursenet.classifier import seeded
 from refold.studies.shared.recoursenet.config import RecourseConfig
+from refold.studies.shared.recoursenet.small_maps import speed_up_small_maps
 from refold.studies.shared.resnet import convolution, resnet18
 
 
@@ -42,4 +43,6 @@ def classifier(
             return nn.Sequential(nn.Flatten(), nn.Linear(math.prod(shape), n_classes))
         body = {"small": small, "resnet18": resnet18}[config.network]
         model: Any = nn.Sequential(_Centre(), body(n_inputs, n_classes, config.width))
+    if config.network == "resnet18":
+        speed_up_small_maps(model, shape)
     return model.to(memory_format=torch.channels_last)

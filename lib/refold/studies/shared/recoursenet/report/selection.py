@@ -9,6 +9,7 @@ from refold.studies.shared.recoursenet.datasets import DATASETS, Dataset
 _NAMES = {
     "large": "Shapes-Large",
     "small": "Shapes-Small",
+    "small_resnet": "Shapes-Small, ResNet-18",
     "large_frozen": "Shapes-Large, frozen features",
     "large_uncued": "Shapes-Large, no class cues",
     "small_uncued": "Shapes-Small, no class cues",
@@ -18,7 +19,7 @@ _NAMES = {
     "commands": "Spoken commands",
     "speech": "Recorded speech",
 }
-_UNDER_BOTH_OPTIMISERS = ("large", "small", "commands")
+_UNDER_BOTH_OPTIMISERS = ("large", "small", "small_resnet", "commands")
 
 
 def by_part(frame: pd.DataFrame) -> dict[str, pd.DataFrame]:

@@ -11,6 +11,7 @@ from refold.studies.active_learning.config import (
     N_CLASSES,
     THROUGHPUT,
     VITS,
+    WHOLE_CLASSES,
     Augmentation,
     HeadsConfig,
     MixConfig,
@@ -20,13 +21,14 @@ from refold.studies.active_learning.config import (
     Strategy,
     ThroughputConfig,
     ViTConfig,
+    WholeClassesConfig,
 )
 from refold.trials.config import Config, given
 from refold.trials.own_code import OwnCode
 from refold.trials.study import Study
 from refold.trials.trial import Plan, Profile, Trial, over_seeds
 
-_Config = TypeVar("_Config", ViTConfig, HeadsConfig)
+_Config = TypeVar("_Config", ViTConfig, HeadsConfig, WholeClassesConfig)
 
 _SMALL_VIT = ViTConfig("cifar100", held_out=20, image_size=32, mlp_ratio=2, pooling="avg")
 # Three shapes of about equal cost. The standard profile takes the shape and the augmentation that
@@ -123,6 +125,9 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     all_features = replace(heads, budget="whole_pool", full_passes=chosen.full_passes)
     # This run asks whether the small ViT can reach the paper's accuracy at all.
     in_full = replace(scale.vits, members=1, budget="whole_pool", full_passes=True)
+    # To save time, the pool and the batches are a quarter of their size. That keeps the steps.
+    smaller: dict[str, Any] = {"members": 1, "batch_size": vits.batch_size // 4, "pool_share": 0.25}
+    whole_classes = WholeClassesConfig(**vars(vits) | smaller)
     timed = _TINY_TIMED if profile == "quick" else ThroughputConfig(**vars(vits))
     return {
         "selection": over_seeds(VITS, candidates, 1),
@@ -132,6 +137,11 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
         "unaugmented": over_seeds(VITS, unaugmented, side_check_seeds),
         "budgets": over_seeds(VITS, budgets, side_check_seeds),
         "full_training": over_seeds(VITS, [] if profile == "paper" else [in_full], 1),
+        "whole_classes": over_seeds(
+            WHOLE_CLASSES,
+            [] if profile == "paper" else [acquiring(whole_classes, s) for s in paper_strategies],
+            side_check_seeds,
+        ),
         "best_mix": over_seeds(MIXES, [MixConfig(**vars(heads))], side_check_seeds),
         "every_label": over_seeds(HEADS, [all_features], side_check_seeds),
         "heads": with_heads([acquiring(heads, s) for s in (*get_args(Strategy), *own_rule)]),

@@ -57,13 +57,7 @@ def next_batch(
         free = free[: max(config.candidates, pool.acquisition_size)]
         ranks = -uncertainty(config.strategy, logits(free))
     else:
-        loss, accuracy = measure_classes()
-        if config.strategy == "origami":
-            by_class = origami_ranks(loss, config.n_sets, config.objective, rng)
-        else:
-            accuracy[np.bincount(pool.labels[free], minlength=pool.n_classes) == 0] = np.inf
-            by_class = worst_ranks(accuracy, int(config.strategy.removeprefix("worst_")), rng)
-        ranks = by_class[pool.labels[free]]
+        ranks = class_ranks(config, *measure_classes(), pool.labels[free], rng)[pool.labels[free]]
     return free[np.argsort(ranks, kind="stable")[: pool.acquisition_size]]
 
 
@@ -83,6 +77,24 @@ def class_scores(logits: Floats, labels: Ints) -> tuple[Floats, Floats]:
     loss = np.array([by_class(member) for member in losses])  # (members, classes)
     loss[:, counts == 0] = max(loss.max(), np.log(n_classes))
     return loss, by_class(logits.sum(axis=0).argmax(axis=1) == labels)
+
+
+def class_ranks(
+    config: ProtocolConfig,
+    loss: Floats,
+    accuracy: Floats,
+    free_labels: Ints,
+    rng: np.random.Generator,
+) -> Ints:
+    """Return each class's rank under ORIGAMI or worst-n, where the chosen classes come first.
+
+    `free_labels` holds the labels of the images that are not yet acquired.
+    """
+    if config.strategy == "origami":
+        return origami_ranks(loss, config.n_sets, config.objective, rng)
+    has_images = np.bincount(free_labels, minlength=len(accuracy)) > 0
+    n = int(str(config.strategy).removeprefix("worst_"))
+    return worst_ranks(np.where(has_images, accuracy, np.inf), n, rng)
 
 
 def origami_ranks(loss: Floats, n_sets: int, objective: str, rng: np.random.Generator) -> Ints:

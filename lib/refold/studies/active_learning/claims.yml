@@ -101,6 +101,26 @@ claims:
     test: Accuracy with whole classes, minus accuracy with as many random images
     side: above
     negligible: 0.01
+  # Each strategy takes every image of its chosen classes, and each epoch is a full pass.
+  - id: active_learning.whole_sets_give_the_gain
+    whose: refold
+    statement: Labelling all of ORIGAMI's hardest set in each epoch gives the gain that the paper reports for one batch of it
+    test: Accuracy with whole sets, minus accuracy with one random batch in each epoch
+    side: above
+    threshold: 0.181
+    no_effect: 0
+  - id: active_learning.whole_sets_give_the_order
+    whose: refold
+    statement: When each strategy labels all of its chosen classes, ORIGAMI beats worst-1 and worst-3, as it does in the paper
+    test: Accuracy with ORIGAMI's whole sets, minus accuracy with the baseline's whole classes
+    side: above
+    negligible: 0.01
+  - id: active_learning.whole_sets_beat_as_many_labels
+    whose: refold
+    statement: Labelling all of ORIGAMI's hardest set in each epoch beats labelling as many random images
+    test: Accuracy with whole sets, minus accuracy with as many random images in every epoch
+    side: above
+    negligible: 0.01
 findings:
   - text: >-
       The ORIGAMI paper groups the classes of CIFAR-100, and labels new images from the hardest group. It reports

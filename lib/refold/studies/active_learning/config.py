@@ -101,6 +101,14 @@ class MixConfig(HeadsConfig):
 
 
 @dataclass(frozen=True)
+class WholeClassesConfig(ViTConfig):
+    """ViTs whose strategy takes every image of the classes that it chooses."""
+
+    strategy: PaperStrategy = "random"
+    pool_share: PositiveFloat = 1.0  # the share of the pool that may be acquired
+
+
+@dataclass(frozen=True)
 class ThroughputConfig(ViTConfig):
     repeats: PositiveInt = 5
 
@@ -116,8 +124,12 @@ def labelled(config: ProtocolConfig, metrics: Metrics) -> Labelled:
 _RUN_VITS = Deferred("refold.studies.active_learning.experiment", "run_vits")
 _RUN_HEADS = Deferred("refold.studies.active_learning.experiment", "run_heads")
 _RUN_MIXES = Deferred("refold.studies.active_learning.mixes")
+_RUN_WHOLE_CLASSES = Deferred("refold.studies.active_learning.whole_classes")
 _RUN_THROUGHPUT = Deferred("refold.studies.active_learning.throughput")
 VITS = Experiment("active_vits", 1, ViTConfig, _RUN_VITS, labelled, trains=True)
 HEADS = Experiment("active_heads", 1, HeadsConfig, _RUN_HEADS, labelled, trains=True)
 MIXES = Experiment("active_mixes", 1, MixConfig, _RUN_MIXES, labelled, trains=True)
+WHOLE_CLASSES = Experiment(
+    "active_whole_classes", 1, WholeClassesConfig, _RUN_WHOLE_CLASSES, labelled, trains=True
+)
 THROUGHPUT = Experiment("active_throughput", 2, ThroughputConfig, _RUN_THROUGHPUT, timed=True)

@@ -130,15 +130,6 @@ claims:
       small_resnet: 0.06, small_resnet_sgd: 0.06,
       speech: 0.085, speech_sgd: 0.085, commands: 0.085, commands_sgd: 0.085,
       skin: 0.08, skin_sgd: 0.08, skin_frozen: 0.08}
-  - id: recourse.recommender_beats_constant
-    whose: refold
-    post_hoc: true
-    statement: A tuned recommender beats a constant setting that is not tuned
-    test: >-
-      Accuracy with every test input retaken: the recommender, with its threshold δ chosen on the
-      validation set, minus the one setting that is most accurate on the training set
-    side: above
-    negligible: 0.01
   - id: recourse.validated_recommender_beats_constant
     whose: refold
     post_hoc: true

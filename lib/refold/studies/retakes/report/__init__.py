@@ -23,7 +23,6 @@ _PAPERS_MAIN_CLAIMS = (
 )
 _ON_SHAPES = (
     "trigger_beats_confidence",
-    "recommender_beats_constant",
     "validated_recommender_beats_constant",
     "recommender_beats_only_phi",
 )
@@ -66,9 +65,9 @@ def _judged_on(part: str, rows: pd.DataFrame) -> list[str]:
     claims = list(_PAPERS_MAIN_CLAIMS)
     if rows["backbone"].isna().all():  # the classifier is trained from scratch
         claims.append("greedy_beats_full_at_equal_epochs")
-        if task_of(part) == "small_resnet":
+        if part == "small_resnet_sgd":  # only under SGD does the baseline's learning rate fade
             claims.append("longer_training_helps")
-        elif dataset_of(rows).is_meshes:
+        if task_of(part) in ("large", "small"):
             claims += _ON_SHAPES
         if task_of(part) == "large":
             claims += _FIGURES_6_AND_7

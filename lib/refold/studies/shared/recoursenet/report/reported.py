@@ -107,7 +107,7 @@ EXACT = {
 
 def counterpart(part: str) -> str:
     """Return the paper's data set that a part of ours stands for, or else the part's own name."""
-    data = part.removesuffix("_frozen").removesuffix("_sgd")
+    data = part.removesuffix("_frozen").removesuffix("_sgd").removesuffix("_resnet")
     return "speech" if data == "commands" else data
 
 

@@ -59,8 +59,6 @@ page.figure(
 
 # %% [markdown]
 # ## What we found
-#
-# The note below the findings names the {term}`profile`, which is the scale at which the experiments ran.
 
 # %% tags=["remove-input"]
 page.opening()
@@ -73,8 +71,8 @@ page.opening()
 #
 # Two of the paper's terms are ambiguous, so we run both readings of each. First, it trains on a "relative mean-square error". That could divide
 # each error by the root mean square of its matrix's costs (the *error per matrix*), or by the cost of its own fold (the *error per fold*). We train
-# one network on each. Second, the "RMSE" that it reports on the test matrices could be the relative mean-square error (the *relative error*,
-# for short), or the root-mean-square error, which is in the units of the loss. Bands and numbers in brackets are 95% confidence intervals over random seeds.
+# one network on each. Second, the "RMSE" that it reports on the test matrices could be the root-mean-square error, which is in the units of the loss. Or it could be the *relative error*:
+# a matrix's mean squared error divided by the mean square of its costs. Bands and numbers in brackets are 95% confidence intervals over random seeds.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -93,8 +91,7 @@ page.figure(
 
 # %% [markdown]
 # The paper's text gives no numbers for these claims, so the thresholds of these {term}`verdicts <verdict>` are our reading of its
-# words. We take "accurate" to mean right more often than not. "Ours" is our measurement, and "Needs" says where its whole interval
-# must lie for the claim to hold. "Paper" has a dash where the paper gives no number. "Points" are percentage points. The test of the
+# words. We take "accurate" to mean right more often than not. A claim holds if our whole interval lies where the claim needs it. "Points" are percentage points. The test of the
 # root-mean-square error is {term}`post hoc`.
 
 # %% tags=["remove-input"]
@@ -128,14 +125,14 @@ for n in (3, 8, 64):
 # %% tags=["remove-input"]
 page.answer(
     "**That speed-up does not reproduce with one loss matrix at a time.** Below 8 outcomes, the network is "
-    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode in NumPy. "
+    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode in NumPy. The next section times all three in PyTorch. "
     "Its lead grows large only with more outcomes, where it is no longer accurate."
 )
 
 # %% tags=["remove-input"]
 page.figure(
     report.timing_figure(results),
-    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. The other lines are Refold's own objectives, whose times include checking the input.",
+    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. The other four lines are Refold's library code, which also checks its input. One of them is our own network, described further down.",
     alt="Time against the number of outcomes for seven methods",
 )
 
@@ -169,7 +166,7 @@ page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
 # ## One network for every size
 #
 # This section is ours, and is not in the paper. The paper's network has a separate output for each pair of outcomes, although
-# every pair's cost follows the same formula. Refold's network has that formula built in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
+# every pair's integral cost depends on the losses in the same way. Refold's network has an approximation of that dependence built in. Write $L_{ai}$ for the loss of action $a$ under outcome $i$, and $C$ for the number of outcomes.
 # The cost of folding outcomes $i$ and $j$ is roughly a weighted distance between their losses:
 #
 # $$\operatorname{cost}(i, j) \approx \frac{1}{C} \sum_a \Pr[a \text{ is best}] \, |L_{ai} - L_{aj}| .$$
@@ -177,7 +174,7 @@ page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
 # The probability is over random forecasts. This *first-order approximation* ignores that the fold itself changes which action is
 # best. Refold's network allows for this by predicting a corrected probability for each fold and action. It starts from a *Gaussian approximation*, which treats
 # the difference between two actions' expected losses as normally distributed over forecasts, and it learns to improve the resulting probability.
-# It compares each action with every other, and sums over the outcomes and over those comparisons. So one network serves a loss matrix of any size, however its rows and
+# Its inputs are sums over all the outcomes, one set of them for each pair of actions, and the same weights are applied to every pair. So one network serves a loss matrix of any size, however its rows and
 # columns are ordered. It comes with Refold, as the objective `"amortized"`. Here are its costs for the example at the top:
 
 # %%
@@ -196,7 +193,7 @@ page.answer(
 page.text(section_verdicts(page.chapter, "one-network-for-every-size"))
 
 # %% [markdown]
-# Open the table below for each method's accuracy in percent, against costs from a large sample of forecasts. "Untrained" is the Gaussian
+# Open the table below for each method's accuracy in percent, against costs from a large sample of forecasts (20,000). "Untrained" is the Gaussian
 # approximation alone, with no learned correction. To choose a fold, both it and Refold's network score only the 32 folds that
 # the first-order approximation finds cheapest.
 # "1,000 samples" is the integral objective with the paper's sample size. "Sampling again" is the integral objective on a second large sample, so it

@@ -63,9 +63,11 @@ scorecard.answers(chapters, "ORIGAMI")
 # classifier's hardest training inputs with easier ones of the same objects, and trains for an extra epoch after each round. The paper says that it trains with the optimiser Adam, and the authors' code uses
 # stochastic gradient descent (SGD), so [we ran both](retakes.ipynb).
 #
-# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. Results on speech and skin, where some claims fail,
-# are [further down](#every-verdict-by-chapter). The recommender is taught the setting of an object's best image if that image gives the true class a probability above 1 − δ,
-# and otherwise the best setting for the class. The paper sets the hyperparameter δ by a rule that splits the objects into easy and hard, and we also tune it.
+# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. The tables here leave out spoken commands, photos of skin lesions, and
+# a linear classifier on frozen features. Some claims fail there, and those results are [further down](#every-verdict-by-chapter). The paper's *Classifier table* is its unnumbered table of ways to train the classifier.
+#
+# The recommender has one hyperparameter, δ. If an object's easiest image gives the true class a probability above 1 − δ, the recommender is taught to ask for that image's setting.
+# Otherwise it is taught the best setting for the object's class. The paper sets δ by [a rule](recourse.ipynb#how-this-differs-from-the-paper), and we also tune it on a validation set.
 
 # %% tags=["remove-input"]
 scorecard.answers(chapters, "RecourseNet")
@@ -74,7 +76,7 @@ scorecard.answers(chapters, "RecourseNet")
 # ## How a verdict is reached
 #
 # We measure each claim as a number, such as one method's accuracy minus another's, over several random seeds. The claim says on which side
-# of a threshold that number lies. The threshold is usually zero, and the "Needs" column of the tables below gives it.
+# of a threshold that number lies. The threshold is usually zero, and the tables below give it as what the claim needs.
 #
 # | Verdict | When the 95% confidence interval |
 # |---|---|
@@ -82,11 +84,11 @@ scorecard.answers(chapters, "RecourseNet")
 # | **fails** | lies wholly on the other side, or allows only a difference too small to matter in practice |
 # | **inconclusive** | does neither, or comes from a set-up that could not have shown the effect |
 #
-# An interval that includes zero but excludes the paper's figure is still a result. We call it *no effect of the paper's size*,
-# or *not the paper's figure* if the threshold is not zero. *Short of the stated size* means that the interval misses a threshold that asks for an effect of some size.
+# An interval that includes the threshold but excludes the paper's number is still a result. We call it *no effect of the paper's size*,
+# or *not the paper's number* if the threshold is not zero. Where a claim asks for an effect of a certain size, such as a hundredfold speed-up, and ours is smaller, it fails as *short of the stated size*.
 #
-# A set-up can show an effect only if it has {term}`signal`: on the validation set, its best method must beat a trivial one, such as always taking
-# the same action. The [guide](../book/guide/trials.md#intervals) explains how the intervals are computed.
+# A set-up can show that one method beats another only if it has {term}`signal`: on the validation set, its best method must beat a trivial one, such as always taking
+# the same action. A lead on the test set does not count for this. Other kinds of claim, such as one about a single network's accuracy, need no signal. The [guide](../book/guide/trials.md#intervals) explains how the intervals are computed.
 #
 # The bold words before a main claim sum up only the set-ups in its table, and only those with signal. The first row that fits applies.
 #
@@ -104,10 +106,16 @@ scorecard.answers(chapters, "RecourseNet")
 # ## Every verdict, by chapter
 #
 # A claim is the authors' only if their paper makes that same comparison. The others are marked as ours. "Our control" is their claim in a set-up
-# of our own. Each verdict links to its evidence, in a chapter that explains the methods and data sets. In the wildfire rows, *persistence* acts as if the largest fire
-# stayed where it was, and the *vote* gives a set the action that is best for most of its cells. *Two-year studies* are pieces of our data as long as the paper's.
-# Some of our claims measure {term}`regret`, or test Refold's own tools: its regret {term}`objective` for choosing sets, [`FoldedClassifier`](../book/guide/classifier.md) for decisions with costs, and
-# [`fit_photos`](../book/guide/photos.md) for retakes.
+# of our own. Each verdict links to its evidence, in a chapter that explains the methods and data sets. The last three chapters are on RecourseNet, and the others on ORIGAMI.
+# The rows use these words too.
+#
+# - **Merging.** A {term}`forecast` gives a probability to each outcome. {term}`Regret <regret>` is how much more a decision costs than the best one would.
+#   Refold's own *regret objective* searches for the sets with the least regret.
+# - **Wildfires.** *Persistence* acts as if the largest fire stayed where it was. The *vote* gives a set the action that is best for most of its cells. *Two-year studies* are pieces of our data
+#   as long as the paper's. With *no misalignment*, a simulated cell's lowest loss always reveals its best action.
+# - **Three real tasks.** *Bike stocking* chooses how many hire bikes to provide, *CLINC150 routing* sends a request to an automatic desk or to a person, and *CIFAR-100 filing* files an image under a broad category.
+#   Our [`FoldedClassifier`](../book/guide/classifier.md) makes such decisions. It tries several groupings of the outcomes, its *candidates*, by cross-validation.
+# - **Retakes.** [`fit_photos`](../book/guide/photos.md) is our own method. *Only φ* is the paper's name for a simpler recommender, and φ is its symbol for the recommender's weights.
 
 # %% tags=["remove-input"]
 scorecard.every_claim(chapters, pages.titles())

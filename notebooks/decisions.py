@@ -268,8 +268,7 @@ for name, fitted in models.items():
 # %% [markdown]
 # ## Further results
 #
-# The last table gives the {term}`verdict` on each claim of this page. In it, "Ours" is our measurement, and "Needs" says where that
-# must lie for the claim to hold. "Paper" is empty, because the paper has none of these tasks.
+# The last table gives the {term}`verdict` on each claim of this page. Its last column is empty, because the paper has none of these tasks.
 
 # %% tags=["remove-input"]
 page.folded(
@@ -296,8 +295,9 @@ page.verdict_table()
 #   chapters. It neither calibrates nor averages its models.
 # - **An action's cost on a set is its mean cost over the set's outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
 # - **One choice was post hoc.** By default `FoldedClassifier` does not try regret sets, because they added nothing on these
-#   test sets. The exception is boosting with many outcomes, as on the bikes. There it starts from the sets by best action, and not from no folding.
-#   It then doubles the number of sets, using regret sets, for as long as that clearly helps. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.
+#   test sets. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.
+# - **Boosting with many outcomes, as on the bikes, has a cheaper search.** `FoldedClassifier` first tries one set for each best action. It then tries twice as many
+#   regret sets, and goes on doubling their number for as long as that clearly helps.
 # - **The training sets and models are small,** so that every baseline could be tuned on a CPU. A larger forest still gains a little.
 # - **Tuning used one run** for each method, task and learner, at the middle training size. It chose the strength of regularisation, one of
 #   three numbers of sets for the vertex sets and Ward clustering, and one of three scales of the demand (itself, its square root or its

@@ -14,7 +14,7 @@
 # weather. Its {term}`loss matrix` gives the cost of each action under each outcome: here, the number of boxes too
 # many or too few.
 #
-# Outcomes that call for the same action need not be told apart. ORIGAMI {cite:p}`poli2023` merges them two at a time,
+# Little is lost by not telling apart the outcomes that call for the same action. ORIGAMI {cite:p}`poli2023` merges them two at a time,
 # and calls each merge a {term}`fold`. It ends with a few {term}`sets <set>` of outcomes, so that the model has only to
 # predict the set. The *simplex* of the title is the space of all possible forecasts, which loses a dimension at each fold.
 #
@@ -127,12 +127,11 @@ page.figure(
 # **Both propositions hold.** Proposition 1 says that no sequence of folds lowers the H-entropy. A set's loss is at least
 # that of each of its outcomes, so no action can look better after a fold. Proposition 3 says that the H-entropy is lowest
 # at one of the simplex's corners. The H-entropy is a minimum of linear functions, so it is concave, and a concave function
-# takes its lowest value at a corner. The paper therefore suggests focusing on confident forecasts, which lie near the corners.
-# That is the idea behind its vertex objective.
+# takes its lowest value at a corner. The paper goes on to suggest judging a fold by the corners alone, which suits confident forecasts.
+# That is the idea behind its vertex objective, though the proposition does not prove that such folds are good.
 #
 # To check both propositions, we draw random loss matrices, and fold each in a random order down to one set. We try forecasts that range
-# from nearly certain to nearly uniform. A case is one forecast for one matrix, and for Proposition 1 it counts again after
-# each fold. If the propositions are true, neither quantity in the table can be negative by more than rounding error.
+# from nearly certain to nearly uniform. The table counts each forecast for each matrix as one case. For Proposition 1, we test that forecast again after every fold, and count each test. If the propositions are true, neither quantity in the table can be negative by more than rounding error.
 
 # %% tags=["remove-input"]
 page.text(report.propositions_table(results))
@@ -173,7 +172,7 @@ page.figure(
 # Figure 2.1. The cheapest fold under each objective is in bold.
 #
 # You can also change the *extension*, which is the rule that gives a set its loss. The paper's takes the worst of the
-# outcomes' losses (`max`). The others add them (`sum`), which penalises large sets, or average them (`mean`).
+# outcomes' losses (`max`). The others add them (`sum`), which penalises large sets, or average them (`mean`), here with equal weights.
 
 # %% tags=["remove-input"]
 report.simplex_explorer(loss)
@@ -204,9 +203,9 @@ print(refold.follow(coarse, with_awning).sets())
 # %% [markdown]
 # ## Verdicts
 #
-# Each row gives the {term}`verdict` on one proposition. "Ours" is the smallest value of [its quantity](#propositions-1-and-3)
-# under each random seed, averaged over seeds, with a 95% confidence interval in brackets. "Needs" is the threshold that the
-# interval must clear, which allows for rounding error. "Paper" is empty, because the paper gives proofs and no measurements.
+# Each row gives the {term}`verdict` on one proposition. We measure the smallest value of [its quantity](#propositions-1-and-3)
+# under each random seed, and give the mean over seeds, with a 95% confidence interval in brackets. The threshold is just below zero, to allow
+# for rounding error. The last column is empty, because the paper gives proofs and no measurements.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -215,14 +214,14 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # - Figures 2.1 and 3.1 are rebuilt from the paper's text and captions, so their layout is ours.
-# - The paper's pseudocode for the vertex objective drops the absolute value of its equation 6, which is the formula for
-#   $\operatorname{cost}(i, j)$ above. We follow the equation.
+# - The paper's pseudocode for the vertex objective subtracts two outcomes' lowest losses, where its equation 6 takes the absolute value
+#   of that difference. We follow the equation.
 # - The paper defines its loss matrix with a row for each outcome, but uses it with a row for each action. We keep a row
 #   for each action.
 # - Its pseudocode for the integral objective samples new forecasts after each fold, and treats each set as a single outcome.
-#   So a set of 500 outcomes is on average as probable as a set of one.
+#   So a large set is on average no more probable than a set of one outcome.
 #   By default we sample forecasts over the outcomes once, and add them up within each set, as the paper's
-#   definition of this objective (its equation 3) implies. `resample=True` follows the pseudocode.
+#   definition of this objective (its equation 3) implies. Passing `resample=True` to `refold.fold` follows the pseudocode.
 # - Besides the worst loss, the paper proposes giving a set the mean of its outcomes' losses, weighted by the forecast. That leaves
 #   every action's expected loss unchanged, so every gap is zero and no fold is cheaper than another. Our `mean` extension instead
 #   weights by a fixed {term}`prior`, which is the same for every forecast.

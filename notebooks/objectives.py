@@ -17,7 +17,7 @@
 # The paper offers three objectives, named vertex, integral and max-increase, and this chapter compares them. We judge
 # their sets by {term}`regret`: the extra expected loss from choosing the action with only the sets' probabilities, and not
 # every outcome's. Refold, the library that this book describes, adds a method that searches for the sets with the least
-# regret. We call it the regret objective.
+# regret. We call it the regret objective, since it is used like one, although it forms its sets first and only then records them as folds.
 #
 # Here is one generated problem with two actions and 300 outcomes, folded into five sets by two of the paper's objectives
 # and by Refold's own. Each call returns a *tree*, which records the folds in order.
@@ -74,7 +74,7 @@ page.opening()
 #
 # The paper measures the harm of a fold by its [*gap*](folding.ipynb#h-entropy-and-the-gap). It takes an action's
 # loss on a set to be that action's worst loss on any outcome in the set. The gap is how much this raises the least expected
-# loss under a forecast. To measure regret, we instead choose the action from each set's mean loss, and count only the
+# loss under a forecast. To measure regret, we instead choose the action from the plain mean of the losses in each set, and count only the
 # extra loss that this choice truly brings.
 #
 # | Objective | From | The cost of a fold |
@@ -82,7 +82,7 @@ page.opening()
 # | vertex | the paper, as its default | The difference between the two sets' lowest losses, where a set's lowest loss is that of its best action |
 # | max-increase | the paper | The largest gap under any forecast |
 # | integral | the paper | The mean gap over random forecasts, drawn uniformly from all possible forecasts before the first fold |
-# | integral, fresh draws | the paper's pseudocode | The same, drawn anew over the remaining sets after each fold, so that a large set weighs no more than a small one |
+# | integral, fresh draws | the paper's pseudocode | The same, but drawn anew over the remaining sets after each fold. Unlike in the paper's equation, a set of many outcomes is then no more probable than a set of one |
 # | integral, own forecasts | Refold | The mean gap over sample forecasts from the problem itself, passed as `samples` |
 # | amortized | Refold | A [neural network's estimate](amortization.ipynb#one-network-for-every-size) of the integral cost. The network comes already trained |
 # | regret | Refold | It has no cost per fold. It starts from several clusterings, and moves one outcome at a time to lower the regret on sample forecasts from the problem |
@@ -135,8 +135,7 @@ page.answer(
 page.text(report.quality_table(results))
 
 # %% [markdown]
-# These are the {term}`verdicts <verdict>` behind the findings. "Ours" is our measurement, "Needs" is what the claim
-# requires of it, and "Paper" is the paper's number, if it gives one. The two tests against random sets are {term}`post hoc`,
+# These are the {term}`verdicts <verdict>` behind the findings. The two tests against random sets are {term}`post hoc`,
 # and so is our choice to count a difference of under a tenth (±10 percentage points) as too small to matter. The third test
 # takes the better of its two baselines on each problem separately, so its number is not a ratio of two rows above.
 
@@ -161,7 +160,7 @@ for name, tree in trees.items():
 # This advice rests on generated problems. [Another chapter](decisions.ipynb) has real tasks.
 #
 # 1. **To choose a few sets for a decision, use `regret`.** Pass your model's forecasts on a validation set as `samples`.
-#    The strongest baseline is centred k-means.
+#    The strongest baseline on problems of this size is centred k-means.
 # 2. **To try many numbers of sets, or to judge each set by its worst case, use `integral`** with the same `samples`.
 #    One run gives every number of sets down to `n_sets`, whereas `regret` optimises only for `n_sets`.
 # 3. **Use `max_increase` when you need a guarantee.** The sum of its folds' costs bounds the gap under every forecast,
@@ -170,8 +169,8 @@ for name, tree in trees.items():
 # 5. **Use `vertex` only with care.** It is the [fastest](speed.ipynb), but it is safe only if outcomes with similar lowest
 #    losses share a best action. With millions of outcomes, prefer centred k-means.
 # 6. **Check the result on held-out forecasts `p`.** Compare `tree.regret(p)` with the regret of ignoring the forecast,
-#    which is `tree.regret(p, 1)`, the regret with all outcomes in one set. A `regret` tree always goes on folding down to one
-#    set, but the others must be made with `n_sets=1`. High accuracy at predicting the set proves little, since one
+#    which is `tree.regret(p, 1)`, the regret with all outcomes in one set. That second call needs a tree that goes down to one set. A `regret` tree always
+#    does, and another objective's does if you pass `n_sets=1`. High accuracy at predicting the set proves little, since one
 #    set may hold nearly every outcome.
 #
 # ## Proposition 2
@@ -245,7 +244,8 @@ page.folded(
 # %% [markdown]
 # ## How this differs from the paper
 #
-# - The paper finds a fold's largest gap by a local search. We solve for it exactly, and offer the search as `solver="ccp"`.
+# - The max-increase objective needs a fold's largest gap under any forecast. The paper looks for it by a local search, the concave-convex procedure.
+#   We solve for it exactly, and offer the search as `solver="ccp"`.
 # - Its pseudocode for the integral objective takes more time than its Proposition 2 states. Our code meets the bound.
 # - It does not compare the decisions that its objectives lead to, so the problems, the baselines and the measure of regret are ours.
 #

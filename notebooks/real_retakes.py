@@ -80,7 +80,7 @@ page.opening()
 page.answer("""
 Yes, on both data sets. But `fit_photos` does no better overall than the fixed-setting baseline. Its lead is
 {interval real.beats_fused_constant/kth_tips2} points on KTH-TIPS2-b, which may be chance. On ETH-80 it is
-{interval real.beats_fused_constant/eth80}, a loss that is only just significant.
+{interval real.beats_fused_constant/eth80}, a loss so near zero that it too could be chance, given how many comparisons we make.
 
 We aimed for a lead of at least one point in the mean of the two data sets, and did not show it. With 12 or 6 settings, retakes
 still help, and the two methods are again close. With 6, the interval for that mean rules out the lead that we aimed for.
@@ -101,9 +101,9 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer("""
-Which setting is asked for matters most, but the two data sets differ. On ETH-80, it helps to ask for one good setting (step 3 below),
-but it does harm to prefer a setting unlike the first photo's (step 4). On KTH-TIPS2-b, that preference is what helps. It accounts for
-most of the difference between `fit_photos` and the fixed-setting baseline. With only 12 or 6 settings, its effect is unclear.
+Of the four steps below, the two that choose the setting matter most, but the two data sets differ. On ETH-80, it helps to ask for one good setting,
+but it does harm to prefer a setting unlike the first photo's. On KTH-TIPS2-b, that preference accounts for
+most of the uncertain lead of `fit_photos` over the fixed-setting baseline. With only 12 or 6 settings, its effect is unclear.
 """)
 
 # %% [markdown]
@@ -132,13 +132,13 @@ raise its accuracy too. We ran two variants of it, and for one of them the rise 
 
 # %% [markdown]
 # RecourseNet trains a second network, the {term}`recommender`, to name the setting, and uses the second photo alone. It retakes
-# the photos whose confidence it expects to rise most. Here its classifier is linear, on the same frozen features. It is slow to train, so it has fewer seeds and wider intervals.
+# the photos whose confidence it expects to rise most. Here its classifier is linear, on the same frozen features. It is slow to train, so it has 3 of the 20 seeds, and wider intervals.
 # The table compares it with `fit_photos` on those seeds only.
 #
 # The two variants differ in δ, which decides what the recommender is taught. If a training object's best photo gives
-# the true class a probability above the threshold 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the setting under which that
-# class's training photos give it the highest mean probability. With δ = 0, no photo passes the threshold. *Automatic δ*, on which we judge our claims, puts the threshold
-# where the objects above and below it differ most in their best photos' mean probability.
+# the true class a probability above the threshold 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the best setting for the class, under which
+# the training photos of that class are on average classified most surely. With δ = 0, no photo passes the threshold. *Automatic δ*, on which we judge our claims, sorts the objects by
+# their best photo's probability, and puts the threshold where it splits them into the two groups whose means differ most.
 
 # %% tags=["remove-input"]
 page.text(report.recoursenet_table(results))
@@ -152,8 +152,8 @@ page.answer("""
 {mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our target of 30% on KTH-TIPS2-b lies inside the interval, so it is undecided.
 We missed our target of 65% on ETH-80.
 
-On neither data set did we show that `fit_photos` beats all six baselines. The *toughest* baseline is the one over which
-its lead has the lowest lower confidence limit. That need not be the most accurate one.
+We did not show that `fit_photos` beats all six baselines on KTH-TIPS2-b, and on ETH-80 it loses to one. The *toughest* baseline in the table is one to which it
+clearly loses, if there is one. Otherwise it is the baseline for which the interval of the lead reaches lowest.
 """)
 
 # %% tags=["remove-input"]
@@ -232,7 +232,7 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # - **The rules of `fit_photos` are {term}`post hoc`.** We picked them from 16 variants on these two data sets, so they may do less well on
-#   yours. A variant that chose among eight combinations of rules on each training set was noisier, and was not shown to raise accuracy at all.
+#   yours. We also tried choosing the rules anew on each training set, from eight combinations. That was noisier, and was not shown to raise accuracy at all.
 # - **The data and the network are our choice.** The paper uses neither data set, and trains a whole ResNet-18. Here RecourseNet
 #   trains only a linear classifier, with our default training schedule and no tuning.
 # - **The scale is reduced.** Our copies of the photographs are small JPEGs, and the network sees them at half the size for which it was

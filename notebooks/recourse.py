@@ -167,14 +167,15 @@ page.text(report.synthetic_table(model, task, np.arange(1200, 1400)))
 # %% tags=["remove-input"]
 page.answer(
     "Mostly: retakes raise accuracy to nearly 100%, as in the paper, and the trigger is about as good as "
-    "retaking the least confident views, also as in the paper. But the recommender beats always asking for one setting by "
+    "retaking the least confident views, where the paper has it only a quarter of a point ahead. But the recommender beats always asking for one setting by "
     "{interval toy_tasks.recommender_beats_constant/synthetic} points, where the paper has only "
     "{paper toy_tasks.recommender_beats_constant/synthetic}. Two other baselines do better for us than in the paper: "
     "a trigger called Full automation and a recommender called Only φ, both described below."
 )
 
 # %% [markdown]
-# We repeat the example above over several seeds, with [more epochs, more rounds and a lower learning rate](#how-this-differs-from-the-paper), and add the paper's baselines.
+# Our recommender's targets differ from the paper's, by a {term}`post hoc` choice without which retakes [show no clear gain](#further-controls).
+# We repeat the example above over five seeds, with [more epochs, more rounds and a lower learning rate](#how-this-differs-from-the-paper), and add the paper's baselines.
 #
 # Two baselines are other triggers, and use the full-data classifier. The one called *Score* retakes the least confident views first. *Full automation* first retakes those whose loss
 # a regression model expects to be highest. The figure of triggers also shows retakes in a random order, with the greedy classifier and with the full-data one.
@@ -211,10 +212,10 @@ page.figure(
 # paper reports 96.6%. Its baseline may use one setting for each class. We ran that too, as "the best setting for
 # the predicted class" in the table ["Every recommender"](#further-controls).
 #
-# ## Digits under the skin settings
+# ## Digits under simulated camera settings
 #
 # The digits at the top of this page come with scikit-learn. We show them under the nine settings of zoom, illumination and contrast that the next
-# chapter uses for skin images.
+# chapter uses for skin images. The next section gives the results on them.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -300,8 +301,8 @@ page.figure(
 # %% [markdown]
 # ## Verdicts
 #
-# A task can tell the methods apart only if retakes help on it. So a claim can hold or fail only where a recommender tuned on the validation set beats taking no retake.
-# That check belongs on the validation set too. But these runs do not store their validation scores, so we made it on their test sets. In the table, "Needs" says where our interval must lie for the claim to hold.
+# A task can tell the methods apart only if retakes help on it. So a claim can hold or fail only where retakes raise accuracy, either with a constant setting or with
+# the recommender, each tuned on a validation set of held-out objects. Both tasks in the table pass. The runs did not store their validation scores, so we made this check on their test sets.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -309,7 +310,7 @@ page.verdict_table()
 # %% [markdown]
 # ## How this differs from the paper
 #
-# We worked from the authors' slides, and from notes on the main paper and their code release. We could
+# We read the authors' slides. For the main paper and its code release we had only notes, which give their methods, tables and figures. We could
 # not get the paper's appendix. Our interpretations below also apply to the next chapter's shapes, speech and skin.
 #
 # - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target. It chooses the view with the highest product of two probabilities:
@@ -320,11 +321,11 @@ page.verdict_table()
 #   On the shapes, spoken commands and skin we therefore also choose δ on a validation set, which is post hoc.
 # - **The schedule** is ours on the synthetic task, the constructed task and the digits: 20 epochs and 20 greedy rounds, with a
 #   learning rate that decays during the epochs, and again during the rounds.
-# - **The recommender's input** is the classifier's last layer of features. In the paper the
+# - **The recommender's input** is the view's setting, and the input of the classifier's last layer. For a linear classifier that is the view itself. In the paper the
 #   recommender trains a ResNet-18 of its own.
 # - **Greedy rounds** consider only views for which another view of the same object has a lower loss. As in the authors' code, any difference is enough, however small.
-# - **The synthetic task** trains its classifier, a logistic regression, with Adam at a learning rate of 0.01. No single mask in our version can give the
-#   paper's curve for Constant.
+# - **The synthetic task** trains its classifier, a logistic regression, with Adam at a learning rate of 0.01. In our version no single mask can give the
+#   96.6% accuracy that the paper reports for its baseline Constant.
 #
 # ## Things to try
 #

@@ -11,7 +11,7 @@
 #
 # The task is to choose how to fight the next large wildfire before knowing where it will be. A region is divided into a grid
 # of 40 × 40 cells. A network sees this week's fires, the season and the terrain, and forecasts the cell of next week's largest
-# fire. We must then choose one of three {term}`actions <action>`: a land crew, aircraft, or indirect containment. The *loss*
+# fire. We must then choose one of three {term}`actions <action>`: a land crew, aircraft, or an indirect attack, such as cutting a firebreak. The *loss*
 # is what that action costs in the cell that burns. For example, a land crew does badly on a steep slope.
 #
 # There are 1,600 cells and only a few hundred training examples. The ORIGAMI paper {cite:p}`poli2023` therefore merges the
@@ -181,7 +181,7 @@ page.text(tables.gains_table(results))
 
 # %% tags=["remove-input"]
 page.answer(
-    "No. We let a comparison hold or fail only if the data set has {term}`signal`: on the "
+    "No. We let a comparison of two policies' losses hold or fail only if the data set has {term}`signal`: on the "
     "validation set, some method other than the oracle must beat the best constant action by an "
     "interval above zero. None of our real data sets passes, so every comparison above is "
     "inconclusive, even where its interval excludes zero."
@@ -303,12 +303,12 @@ page.answer(
 )
 
 # %% [markdown]
-# Our data do not cover every cell. So only the cells that burned in training, which we call *observed*, are folded and vote.
+# Many cells have no fire in our data. Only the cells that burned in training, which we call *observed*, are folded and vote.
 
 # %% tags=["remove-input"]
 page.figure(
     maps.figure_5_1(results),
-    "Top: the paper's Figure 5.1, rebuilt, with one colour for each set. Bottom: where the "
+    "Top: the paper's Figure 5.1, rebuilt on the weekly Sierra Nevada data, with one colour for each set. Bottom: where the "
     "largest fires were; each cell's lowest loss, which the vertex objective sees; and its best "
     "action, which the objective does not see. Blank cells are unobserved.",
     alt="Six maps of the grid",
@@ -339,11 +339,11 @@ page.text(maps.fire_weeks(results))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Only once in 18 comparisons (three baselines in six settings), and we added that one after seeing the "
+    "Only once in 18 comparisons (three baselines in six scenarios), and we added that one after seeing the "
     "results. With predictable fires and a loss built for its sets, it saves {interval "
     "wildfire.control_beats_likeliest_cell/aligned} over location predict acting on its likeliest "
     "cell. Even there it does worse than persistence. The direct policy is ahead in all six "
-    "settings, though not clearly in each. On average ORIGAMI's saving over it is {interval "
+    "scenarios, though not clearly in each. On average ORIGAMI's saving over it is {interval "
     "wildfire.sweep_beats_direct/simulated}."
 )
 
@@ -351,15 +351,15 @@ page.answer(
 # In our simulator, a fire either flares near last week's or starts where dry land meets dense vegetation. We know each cell's true
 # probability, so we can score a policy by its {term}`regret`: its expected loss minus that of the best possible action.
 #
-# The six settings vary two things. The fires are *predictable* from the week before, or they are not. And a cell's
-# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. The tables call this the *aligned* loss. Each seed simulates a landscape of its own.
+# The six scenarios vary two things. The fires are *predictable* from the week before, or they are not. And a cell's
+# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. Each seed simulates a landscape of its own.
 
 # %% tags=["remove-input"]
 page.figure(
     figures.simulator_figure(results),
-    "Simulated fires: ORIGAMI (5) against three baselines in six settings, with 95% intervals "
+    "Simulated fires: ORIGAMI (5) against three baselines in six scenarios, with 95% intervals "
     "over seeds. ORIGAMI wins where a whole interval lies to the right of zero.",
-    alt="Intervals of the regret that ORIGAMI saves in six simulated settings",
+    alt="Intervals of the regret that ORIGAMI saves in six simulated scenarios",
 )
 
 # %% tags=["remove-input"]
@@ -400,9 +400,9 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "Probably not, because five equally good methods would put both ORIGAMIs first and the rest in "
-    "that order once in 60 studies. The paper reports one two-year study, with no interval. Of "
-    "ours, only {interval wildfire.papers_order/two_years} percent give its whole order with "
+    "Probably not. The paper's one two-year study ranks five methods: both ORIGAMIs, then location "
+    "predict, the direct policy and a random action. Equally good methods would fall in that order "
+    "once in 60 studies. Ours do so about as rarely: {interval wildfire.papers_order/two_years} percent with "
     "location predict acting on expected loss, and {interval "
     "wildfire.papers_order_likeliest_cell/two_years} percent with the other rule."
 )
@@ -419,7 +419,7 @@ page.folded(
 # %% tags=["remove-input"]
 page.answer(
     "Some do a little better than ORIGAMI's on the weekly data, but none clearly beats the best "
-    "constant action. Unlike in Table 5.1, unobserved cells are folded and vote, and ORIGAMI (5) takes the same "
+    "constant action. In these runs, unlike in Table 5.1, unobserved cells are folded and vote. ORIGAMI (5) then takes the same "
     "action in every test week of the weekly Sierra Nevada data."
 )
 
@@ -442,7 +442,7 @@ page.folded(
 )
 
 # %% [markdown]
-# ### Do our choices decide the result?
+# ### Do our training choices decide the result?
 
 # %% tags=["remove-input"]
 page.answer(
@@ -492,16 +492,16 @@ page.verdict_table()
 #
 # Several choices were post hoc:
 #
-# - A one-seed run on Turkey had seen its test years before we fixed the tests of Table 5.1. We changed no weight of the loss after it. When one seed showed
-#   no signal, we added two more seeds and the simple forecast, which was the best of three forecasts on the training years. A fourth forecast, by
-#   calendar month, had shown no signal either.
+# - We had looked at the test results of a one-seed run on Turkey before we fixed how to compare the methods. We changed no weight of the loss after it. Since that run showed
+#   no signal, we added two more seeds and the simple forecast. That was the best, on the training years, of three forecasts that need no network. We had also tried one by
+#   calendar month, which showed no signal either.
 # - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before
 #   training on it. We also looked at Turkey by day, where persistence saved nothing clear and the simple forecast only a
 #   little. We trained nothing on it.
 # - We added the comparison with location predict's likeliest cell after seeing the results under its other rule.
 #
 # Weather may make fires easier to predict than they are here, and the authors' loss may suit the vertex objective better than ours does.
-# Our full-scale profile, `paper`, reads VIIRS, ERA5 and LANDFIRE as their providers deliver them. It **has not been run**, because we have only
+# Our full-scale profile, which is named `paper`, reads VIIRS, ERA5 and LANDFIRE as their providers deliver them. It **has not been run**, because we have only
 # small samples of those formats. The [data guide](../book/guide/data.md) credits each source and says how to get it.
 #
 # ## Things to try

@@ -41,7 +41,7 @@ speech_commands:
   content: 8d61c4d24b27901f0d92890d924781d3cd63ccf83fa1de59da9ca52f89954a66
   sha256: 07f7812bc2ef74eb394e134dc9c3b1611332f8fd9f9a35b9e9785805eaf7b818
 ham10000_images:
-  title: HAM10000 dermatoscopic images, both parts
+  title: HAM10000 dermatoscopic images, in two archives
   files: ["ham10000/HAM10000_images*.zip", "ham10000/**/*.jpg"]
   size: about 2.8 GB
   address: &ham https://doi.org/10.7910/DVN/DBW86T

@@ -3,8 +3,8 @@ fires_modis:
   derived_from: [modis, elevation, land_cover, road_nodes, road_edges]
   shipped: true
   size: 0.1 MB
-  terms: &derived_terms Those of the sources that it is derived from
-  credit: &derived_credit The makers of the sources that it is derived from
+  terms: &derived_terms Those of the sources in the rows below
+  credit: &derived_credit Derived by Refold from the fires, elevation, land cover and roads of the same region, in the rows below
   reader: refold.datasets.wildfire.builder:modis_content
   content: 03d725ac185c0298e1da107ab868b0973a5f10607d4b4afc8dcaa7365c93c8ff
 fires_modis_daily:
@@ -43,7 +43,7 @@ fires_viirs:
   reader: refold.datasets.wildfire.builder:viirs_content
 
 modis:
-  title: NASA FIRMS MODIS Collection 6 fire detections, California, 2003 to 2018
+  title: MODIS fire detections (release 6, "Collection 6"), California, 2003 to 2018
   files: ["wildfire/modis*.csv", "wildfire/modis*.csv.gz", "wildfire/fire_archive_M*.csv"]
   size: 0.5 MB as reduced and compressed; an estimated 150 MB for the whole United States
   address: https://firms.modaps.eosdis.nasa.gov/download/
@@ -83,11 +83,11 @@ elevation:
   size: 0.2 MB
   address: https://github.com/iGISc/igisci
   terms: MIT
-  credit: The igisci package; its own provider is not stated
+  credit: The R package igisci; its own provider is not stated
   reduction: About 1 km a pixel, in WGS 84, with no data for Nevada
   sha256: ecd191e3866c52648b5be5fc6df277837adb761e060a6e4c4aeface3e3186d57
 land_cover:
-  title: NASA MCD12C1 v006 IGBP land cover of 2019, as a GeoTIFF
+  title: IGBP land cover of 2019 (NASA's product MCD12C1, version 6), as a GeoTIFF that covers California
   files: ["wildfire/mcd12c1*.tif"]
   size: 3 kB as cropped
   address: https://doi.org/10.5067/MODIS/MCD12C1.006
@@ -103,7 +103,7 @@ road_nodes:
   downloads:
     wildfire/cal.cnode: https://users.cs.utah.edu/~lifeifei/research/tpq/cal.cnode
   terms: No licence is stated
-  credit: &road_credit Li et al., SSTD 2005; copy from github.com/ElMagicoHD/OMP
+  credit: &road_credit Li et al. (2005); copy from github.com/ElMagicoHD/OMP
   reduction: &road_reduction Cropped around the grid; main roads only, without Nevada
   sha256: 434d98dd9e0a94e0f26d41e25003404db18021acbce32d9c73f4b3ac9dafa53c
 road_edges:
@@ -119,7 +119,7 @@ road_edges:
   sha256: e46c9262d16d4f43f030d489349e1be495d15a3d5a68d6042db6e40abd80fd22
 
 modis_turkey:
-  title: NASA FIRMS MODIS Collection 6 fire detections, Turkey, 2003 to 2020
+  title: MODIS fire detections (release 6), Turkey, 2003 to 2020
   files: ["wildfire_turkey/modis*.csv", "wildfire_turkey/modis*.csv.gz", "wildfire_turkey/fire_archive_M*.csv"]
   size: 3.6 MB as joined and compressed
   address: https://firms.modaps.eosdis.nasa.gov/download/
@@ -152,11 +152,11 @@ elevation_turkey:
   size: 19 kB as cropped
   address: https://registry.opendata.aws/terrain-tiles/
   terms: Attribution is required
-  credit: Mapzen terrain tiles, from SRTM, GMTED and EU-DEM; copy from github.com/pvlib/pvlib-python
+  credit: Mapzen terrain tiles, from the elevation data sets SRTM, GMTED and EU-DEM; copy from github.com/pvlib/pvlib-python
   reduction: A twelfth of a degree a pixel, in steps of 28 m, with no data for the sea
   sha256: 2ce3fa975fdc5990c31a1398fda621d92006f5c90691d6827784647839dcf440
 land_cover_turkey:
-  title: NASA MCD12C1 v006 IGBP land cover of 2019, as a GeoTIFF that covers Turkey
+  title: IGBP land cover of 2019 (NASA's product MCD12C1, version 6), as a GeoTIFF that covers Turkey
   files: ["wildfire_turkey/mcd12c1*.tif"]
   size: 11 kB as cropped
   address: https://doi.org/10.5067/MODIS/MCD12C1.006
@@ -176,14 +176,14 @@ viirs:
   terms: Open data
   credit: NASA FIRMS
 era5:
-  title: ERA5 single levels as NetCDF (u10, v10, t2m), 2020 and 2021, area 39, -121.75, 36, -118.5
+  title: ERA5 weather ("single levels") as NetCDF, with wind (u10, v10) and temperature (t2m), 2020 and 2021, latitude 36 to 39 and longitude -121.75 to -118.5
   files: ["wildfire/era5/*.nc", "wildfire/era5/*.zip"]
   size: an estimated 13 MB a variable, hourly
   address: https://cds.climate.copernicus.eu (reanalysis-era5-single-levels; needs a free key)
   terms: The Copernicus licence, accepted on download
   credit: Hersbach et al. (2020), Copernicus Climate Change Service
 landfire:
-  title: LANDFIRE EVH, EVC, Elev and SlpD (2016 Remap or later), area -121.6 36 -118.6 39
+  title: LANDFIRE maps of vegetation height (EVH) and cover (EVC), elevation (Elev) and slope (SlpD), release "2016 Remap" or later, latitude 36 to 39 and longitude -121.6 to -118.6
   files: ["wildfire/landfire/*.zip", "wildfire/landfire/*.tif"]
   size: an estimated 200 MB a layer, uncompressed
   address: https://lfps.usgs.gov

@@ -107,7 +107,7 @@ def test_an_answer_shows_shares_as_points_and_says_when_the_papers_effect_is_rul
 def test_an_interval_that_holds_a_threshold_other_than_zero_is_not_called_no_effect():
     measured = Measurement("x", "a", "A", Interval(8, 7, 9, 5))
     row = Verdict(claim(**BELOW_8), "standard", "folding", measured)
-    assert "not the paper's figure" in answer_table([row])
+    assert "not the paper's number" in answer_table([row])
 
 
 @pytest.mark.parametrize(

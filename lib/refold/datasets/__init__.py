@@ -1,1 +1,1 @@
-"""Providers' files, and the embedded data, as arrays."""
+"""Providers' files, and the built-in data, as arrays."""

@@ -1,4 +1,4 @@
-"""Labelled images as arrays, and the embedded digits."""
+"""Labelled images as arrays, and the built-in digits."""
 
 from dataclasses import dataclass
 

@@ -37,10 +37,10 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     To fold is to merge outcomes into sets, which a classifier then predicts. `fit` compares
     candidates, which are copies of your classifier. One is trained on the outcomes. Another is
     trained on sets of the outcomes that have the same best action. Each is calibrated by
-    cross-validation. `fit` keeps the candidate that decides best, or a weighted average of the
-    candidates' expected losses. It folds only if that lowers the cross-validated loss by more than
-    one standard error. There is one exception. With a boosting classifier, 30 or more outcomes and
-    `n_sets="auto"`, `fit` starts from those sets, and tries finer ones only while they help.
+    cross-validation. `fit` keeps a weighted ensemble of the candidates, unless one alone decides
+    clearly better. By default it folds only if that lowers the cross-validated loss by more than
+    one standard error. But a boosting classifier with 30 or more outcomes is slow to train, so it
+    starts with one set for each best action, and tries finer sets only while they help.
 
     Args:
         estimator: A classifier or Pipeline with `predict_proba`. It is cloned, and never changed.

@@ -38,13 +38,13 @@ def fold(
             "regret" is Refold's own. It looks for the `n_sets` sets that add the least loss when
             actions are chosen from the sets' probabilities and mean losses. The other objectives
             are those of Poli et al. 2023, and always fold the cheapest pair (equation 2). "vertex"
-            is the difference between the two sets' smallest losses (equation 6). "integral" is the
-            mean rise in the best action's expected loss, over distributions of the outcomes
-            (equation 3). "max_increase" is the largest such rise (equation 4). "amortized" is a
-            network's estimate of "integral". You may also pass your own function
-            `f(loss, weights)`. Before each fold it gets the sets' losses, with shape (actions,
-            sets), and their priors, which sum to 1. It returns the cost of folding each pair, as a
-            symmetric matrix with shape (sets, sets).
+            is the difference between the two sets' smallest losses (equation 6). "integral" is how
+            much the fold raises the least expected loss, on average over distributions of the
+            outcomes (equation 3). "max_increase" is the largest such rise (equation 4).
+            "amortized" estimates "integral" with a trained network that comes with Refold. You may
+            also pass your own function `f(loss, weights)`. Before each fold it gets the sets'
+            losses, with shape (actions, sets), and their priors, which sum to 1. It returns the
+            cost of folding each pair, as a symmetric matrix with shape (sets, sets).
         n_sets: The run stops when this many sets remain. Under "regret", the `FoldTree` that is
             returned gives these sets by default, but also holds further folds, down to one set.
         tolerance: The run stops earlier if the next fold would take the total cost past this.
@@ -63,18 +63,20 @@ def fold(
             mark neighbours. Only neighbouring sets may fold, so every set is contiguous.
         seed: The seed of every random draw.
         resample: If true, "integral" draws fresh uniform distributions over the sets after each
-            fold, as the paper's pseudocode does, so a large set is no likelier than a small one.
+            fold, as the paper's pseudocode does, so a large set gets no more probability than a
+            small one.
         solver: "max_increase" is solved by "exact" linear programs, or by "ccp", the paper's local
             concave-convex procedure.
         progress: Whether a run of more than a few seconds shows a progress bar on standard error.
             When this is left out, it does so only in a terminal.
 
     A set's first outcome is its earliest column in the loss. Of equally cheap pairs of sets, the
-    pair with the earliest first outcomes is folded. "regret" begins by sorting the outcomes by
-    their losses, so the order of the columns matters to it only in exact ties.
+    pair with the earliest first outcomes is folded. "regret" does not use that rule. It begins by
+    clustering the outcomes by their losses, so their order matters to it only in exact ties.
 
     Raises:
-        ValueError: The input is bad, or the problem is past the objective's size limit.
+        ValueError: The input is bad, or has more outcomes than the objective can fold in a
+            reasonable time. The message gives that limit.
 
     >>> import refold
     >>> refold.fold([[0, 0.1, 5, 6], [4, 4, 1, 1.2]], n_sets=2).labels()

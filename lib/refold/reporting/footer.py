@@ -139,7 +139,7 @@ def _in_one_line(results: list[Result]) -> str:
 def provenance(results: list[Result]) -> str:
     """Describe the trials' data, seeds, cost and code. Several commits are listed under a count."""
     if not results:
-        return "Made by this page itself, with no stored trial."
+        return "Computed by this page itself, and not from stored results."
     origins = Counter(result.origin for result in results)
     made = [result.provenance for result in results]
     commits = dict.fromkeys(
@@ -152,6 +152,7 @@ def provenance(results: list[Result]) -> str:
     summary = (
         f"Data: {', '.join(data)}. "
         f"Trials: {', '.join(f'{n} {_ORIGINS[origin]}' for origin, n in origins.items())}. "
+        "A trial is one run of an experiment with one random seed. "
         f"Seeds: {'' if evenly_seeded else 'up to '}{len(trials_by_seed)}. "
         f"Compute: {duration(sum(p['seconds'] for p in made))} on {', '.join(machines)}."
         f"{_repeatability(results)}"
@@ -170,11 +171,11 @@ def _repeatability(results: list[Result]) -> str:
     if lossy := [f"`{name}`" for name, source in real.items() if source.lossy]:
         return (
             f" From public files, this result repeats only within its intervals, because the "
-            f"record was made from a lossy copy of {listed(lossy)}."
+            f"stored run used a lossy copy of {listed(lossy)}."
         )
     return " This result repeats exactly from public files, apart from timings." if real else ""
 
 
 def _data_names(result: Result) -> list[str]:
     names = [f"`{name}`" for name in result.identity.data if name in sources.manifest()]
-    return names or ["embedded or generated"]
+    return names or ["built into Refold or generated"]

@@ -126,9 +126,10 @@ class Page:
         notebook = f"{self.chapter.study.name}.ipynb"
         return Text(
             f"**To run this page yourself,** [install Refold](../book/guide/running.md#install) "
-            f"and download `{notebook}` with the button at the top. Open it in Jupyter, edit its "
-            f"first code cell, and run all cells. Or run it from a shell, here at the smallest "
-            f"scale, with `papermill {notebook} out.ipynb -p profile quick`."
+            f"and download `{notebook}` with the button at the top. Open it in Jupyter, edit "
+            "[the parameters](../book/guide/running.md#one-notebook-by-itself) in its first code "
+            "cell, and run all cells. Or run it from a shell, here at the smallest scale, with "
+            f"`papermill {notebook} out.ipynb -p profile quick`."
         )
 
     def verdict_table(self) -> Text:

@@ -47,7 +47,7 @@ def verdict_table(rows: list[Verdict], *sources: pd.DataFrame) -> Text:
         for _, of_claim in groupby(rows, key=lambda row: (row.whose, row.claim.id))
         for position, row in enumerate(of_claim)
     ]
-    header = ["Claim", "Data", "Verdict", "Ours", "Needs", "Paper"]
+    header = ["Claim", "Data", "Verdict", "We measured", "The claim needs", "The paper has"]
     return _with_origin(markdown_table(header, cells), rows, sources)
 
 
@@ -89,7 +89,7 @@ def _claim(row: Verdict) -> str:
 def reason_in_words(row: Verdict) -> str:
     if row.rules_out_papers_effect:
         is_about_any_effect = row.claim.threshold == 0
-        return "no effect of the paper's size" if is_about_any_effect else "not the paper's figure"
+        return "no effect of the paper's size" if is_about_any_effect else "not the paper's number"
     if row.reason == "negligible" and row.claim.negligible:
         return f"{_REASONS[row.reason]}: within ±{_in_its_unit(row, row.claim.negligible)}"
     if row.verdict == "holds" and row.size in ("smaller", "larger"):

@@ -64,11 +64,12 @@ def results(
         **parameters: The parameters of those runs, as they were given to `refold run -p`.
 
     Returns:
-        A DataFrame. `part` (a named group of trials), `data`, `seed`, `method` and `metric` say
-        what was measured, and `value` holds the number. A metric that is a list, such as a curve,
-        has a row for each entry, whose index is in `position`. For a list of lists, the inner index
-        is in `subposition`. If a metric's value is a name, it is in the column `text`. `trial` is
-        the key that identifies the trial, and the other columns hold its configuration.
+        A DataFrame. `part` (a named group of trials), `data` (the data set's name), `seed`,
+        `method` and `metric` say what was measured, and `value` holds the number. A metric that is
+        a list, such as a curve, has a row for each entry, whose index is in `position`. For a list
+        of lists, the inner index is in `subposition`. If a metric's value is a name, it is in the
+        column `text`. `trial` is the key that identifies the trial, and the other columns hold its
+        configuration.
 
     Raises:
         ValueError: For an unknown chapter, profile or parameter, and for a folder or parameters

@@ -20,7 +20,7 @@ class Study:
     parts: Callable[[Profile, Any], Plan]
     """A function that returns the trials, in named parts, for a profile and those parameters."""
     checks: Sequence[Trial]
-    """Tiny trials on embedded data, which together run every method from end to end."""
+    """Tiny trials on built-in data, which together run every method from end to end."""
     is_headline: Callable[[str, Any], bool] = lambda part, config: False
     """A function that says whether a part's config decides a headline claim, and so runs first."""
     compared: tuple[str, ...] = ()

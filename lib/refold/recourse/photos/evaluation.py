@@ -58,11 +58,12 @@ class Evaluation:
 
     At each share the model retakes the photos of highest gain, even if the gain is below the
     model's `cost`. A baseline asks for the best unused setting ("constant") or a random one. It
-    then adds the two photos' logits, averages their probabilities ("fuse"), or keeps only the new
-    photo ("replace"). The baselines that add retake the photos whose two likeliest classes are
-    closest, and the others retake the least confident. The oracle knows the labels, and retakes the
-    photos whose prediction some retake would correct. Intervals are 95% t intervals that treat
-    objects, not photos, as independent.
+    then sums the two photos' logits ("add"), averages their probabilities ("fuse"), or always keeps
+    only the new photo ("replace", which differs from the option of `fit_photos` with that name).
+    The "add" baselines retake the photos whose two likeliest classes are closest, and the others
+    retake the least confident. The oracle knows the labels, and retakes the photos whose prediction
+    some retake would correct. Intervals are 95% t intervals that treat objects, not photos, as
+    independent.
     """
 
     n_photos: int

@@ -48,7 +48,7 @@ class Validation:
     """The rule by which the model retakes."""
     by_setting: pd.DataFrame | None = field(default=None, compare=False)
     """The held-out accuracy of one photo, with a row for each setting, the best first, and a column
-    for each class. It is None for a model that was saved in version 1 of the file format."""
+    for each class. It is None for a model that Refold 0.1.0 or earlier saved."""
 
     @property
     def retakes_help(self) -> bool:

@@ -97,7 +97,7 @@ findings:
       as fast. When every method takes problems in batches, the network is
       {mean amortized.orders_faster_than_integral/batched} orders faster than sampling, but only
       {mean amortized.orders_faster_than_vertex/batched} orders faster than the formula. One problem at a time, both speed-ups are
-      under two orders. It beats the formula by two orders only when it gets batches and the formula does
+      under two orders at the small sizes where the network is accurate. It beats the formula by two orders only when it gets batches and the formula does
       not. The paper does not say how it batched, and we chose how to time the methods after seeing our first results.
     rests_on:
       amortized.orders_faster_than_integral: {batched: holds, network_batched: holds, single: fails}

@@ -114,7 +114,8 @@ def scale(frame: pd.DataFrame) -> str:
     return (
         f"The network trains for {epochs} epochs on {n_train:,} random loss matrices, and is "
         f"tested on {n_test:,}. Each cost is estimated from {samples:,} sampled forecasts. The "
-        f"paper has 500 epochs, 10,000 and 1,000 matrices, and 1,000 forecasts."
+        "paper's own sizes are 500 epochs, 10,000 training matrices, 1,000 test matrices and "
+        "1,000 forecasts."
     )
 
 

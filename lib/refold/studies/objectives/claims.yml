@@ -6,6 +6,7 @@ claims:
     where: Proposition 2
     statement: The variance of a merge's sampled cost is inversely proportional to the number of samples
     test: How far the slope of log variance against log samples is from -1, for the problem size where it is farthest
+    unit: away from −1
     side: below
     threshold: 0.15
   - id: folding.cost_quadratic_in_outcomes
@@ -44,8 +45,8 @@ claims:
     whose: refold
     statement: Refold's regret objective has at least a fifth less regret than two clustering baselines
     test: >-
-      Its regret on held-out forecasts, as a percentage of that of centred Ward clustering or of grouping by
-      best action, whichever is better in each case
+      Its regret on held-out forecasts, as a percentage of that of Ward clustering (of each outcome's losses minus
+      their mean) or of grouping by best action, whichever is better in each case
     side: below
     unit: "%"
     threshold: 0.8
@@ -63,11 +64,11 @@ findings:
       folding.integral_beats_random: {generated: holds}
   - text: >-
       Refold adds a method that is not in the paper: it searches directly for the groups of outcomes that harm decisions
-      least on sample forecasts. On generated problems, the extra loss from deciding with only its groups' probabilities is
-      {mean folding.regret_beats_clustering/generated}% of that for the better, on each problem, of two baselines that see no
-      forecasts: Ward clustering of each outcome's losses minus their mean, and grouping the outcomes by their best action. A third baseline, k-means on the same
-      losses, was not part of that test, and is the strongest on average. The method is
-      Refold's default, and is named regret after that extra loss.
+      least on sample forecasts. It is Refold's default, and is named regret, after the extra loss from deciding with only the
+      groups' probabilities. We tested it against two baselines that see no forecasts: Ward clustering of the outcomes' losses, and
+      grouping the outcomes by their best action. On generated problems it has
+      {mean folding.regret_beats_clustering/generated}% of the regret of whichever baseline does better on the problem. A third
+      baseline, k-means, was not part of that test. It is the strongest of the three on average, and also has more regret than our method.
     rests_on:
       folding.regret_beats_clustering: {generated: holds}
 sections:

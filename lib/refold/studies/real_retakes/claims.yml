@@ -26,7 +26,7 @@ claims:
   - id: real.beats_best_baseline
     whose: refold
     statement: fit_photos beats all six baselines that retake under a fixed or a random setting
-    test: Its accuracy minus that of the toughest baseline, meaning the lead whose interval reaches lowest of the six
+    test: Its accuracy minus that of the one baseline that it beats least surely
     side: above
     negligible: 0.01
     post_hoc: true
@@ -81,7 +81,7 @@ findings:
       On two sets of real photographs that the paper does not use, our own method, fit_photos, gained
       {mean real.retakes_help/kth_tips2} points of accuracy on KTH-TIPS2-b and {mean real.retakes_help/eth80} on ETH-80
       by retaking 30% of the photos. A baseline that always asks for the same setting did as well on average, and slightly
-      better on ETH-80. So retakes help, but we could not show that choosing the setting for each photo does, even
+      better on ETH-80. So retakes help, but we could not show that varying the requested setting does, even
       though we designed fit_photos on these data sets.
     rests_on:
       real.retakes_help: {kth_tips2: holds, eth80: holds}

@@ -73,8 +73,11 @@ class SetUp:
         return interval_over_objects(self.leads(method))
 
     def lead_over_toughest_baseline(self) -> Interval:
-        """Return the lead of `fit_photos` whose interval reaches lowest, of the six baselines."""
-        return min(map(self.lead_over, _BASELINES), key=lambda lead: lead.low)
+        """Return the lead of `fit_photos` over the one of six baselines that it beats least surely.
+
+        That is a baseline to which it clearly loses, if any. Else the interval that reaches lowest.
+        """
+        return min(map(self.lead_over, _BASELINES), key=lambda lead: (lead.high >= 0, lead.low))
 
     def errors_removed(self) -> Interval:
         """Return the share of errors that retakes remove, with a linearised interval."""

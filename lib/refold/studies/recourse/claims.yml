@@ -12,7 +12,7 @@ claims:
   - id: recourse.near_classifier_gains
     whose: authors
     where: Proposition 2
-    statement: A view that is better for the true classifier is still better for a classifier near it
+    statement: An input that is easier for the ideal classifier is still easier for a learnt classifier near it
     test: The share of random logistic-regression problems on which the proposition's bound is violated
     unit: "%"
     side: below

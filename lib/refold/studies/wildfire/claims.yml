@@ -206,7 +206,7 @@ claims:
     whose: refold
     post_hoc: true
     statement: On simulated fires, ORIGAMI with five sets leads to better actions than predicting the action directly
-    test: Regret of the direct policy minus that of ORIGAMI (5), averaged over the six settings
+    test: Regret of the direct policy minus that of ORIGAMI (5), averaged over the six scenarios
     unit: regret saved
     side: above
     negligible: 0.01
@@ -242,7 +242,8 @@ findings:
       Under our wildfire loss, which runs from 0 to 1, a better forecast would gain ORIGAMI little, because its
       sets of map cells ignore which action is best in each cell. On weekly fires in Turkey, even a perfect
       predictor of the set saves only {interval wildfire.known_sets_beat_constant/turkey} over always taking
-      the same action. We then shift all three losses of each cell by one amount, so that its lowest loss tells its best action. That changes no
+      the same action. We then add a constant to each cell's three losses, so that cells with the same best action get the same
+      lowest loss. That changes no
       decision, but it changes the sets, and the same predictor then saves {interval wildfire.shift_helps_known_sets/turkey}
       more. So what ORIGAMI can gain depends on how the loss is written down. We chose this test after seeing
       the data.
@@ -251,7 +252,7 @@ findings:
       wildfire.known_sets_beat_constant: {turkey: inconclusive, modis_daily: inconclusive}
   - text: >-
       The paper ranks ORIGAMI above a network that predicts the firefighting action directly. On our
-      simulated fires that network is ahead in all six settings that we tried, by
+      simulated fires that network is ahead in all six scenarios that we tried, by
       {size wildfire.sweep_beats_direct/simulated} of expected loss on average, though in three of them the
       95% interval includes zero. ORIGAMI clearly wins one of our 18 simulated comparisons, and we found that
       one after the fact. That win needs predictable fires, a loss built to suit ORIGAMI's sets of map cells,

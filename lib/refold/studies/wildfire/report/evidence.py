@@ -174,7 +174,7 @@ def _in_the_sweep(settings: list[Comparison]) -> list[Measurement]:
     found = []
     for task in settings:
         if (task.setting("misalignment"), task.setting("predictability")) == (0, 1):
-            aligned = replace(task, id="aligned", title="simulated fires, aligned loss")
+            aligned = replace(task, id="aligned", title="simulated fires, no misalignment")
             gain = task.gain(ORIGAMI_5, LIKELIEST_CELL)
             found += _gains(aligned, {"control_beats_likeliest_cell": gain})
     if settings:

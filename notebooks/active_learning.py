@@ -118,67 +118,76 @@ page.text(tables.trade_table(results))
 # The paper's table shows no such trade-off. Its numbers imply that accuracy on the *best* half of the classes rises from 28.7% with random
 # acquisition to 52.0% with ORIGAMI. So in the paper the easy classes gain the most, although ORIGAMI favours the hard ones.
 #
-# ## What could give the paper's gain?
+# ## Would whole classes give the paper's table?
 
 # %% tags=["remove-input"]
 page.answer("""
-We found nothing that gives ORIGAMI's gain of {paper active_learning.beats_random/vits} points. Of the explanations that we tested,
-only more labels gave a large gain at all.
+They give most of it, through more labels and more training and not through a better choice of images. If each strategy labels *all*
+the images of the classes that it chooses, ORIGAMI gains {interval active_learning.whole_sets_give_the_gain/origami} points over random
+acquisition, where the paper has {paper active_learning.beats_random/vits}. As in the paper, it beats worst-1, by
+{interval active_learning.whole_sets_give_the_order/worst_1} points. Unlike in the paper, it does not clearly beat worst-3. And against
+the same number of random images, its lead is {interval active_learning.whole_sets_beat_as_many_labels/origami} points.
 """)
 
 # %% [markdown]
-# We tested three explanations. The paper says that it uses "about 10k" labels, which we take to be its 100 batches of 128, or 12,800.
-# Every run takes as many training steps as a run with that number, so a run with more labels trains on only a sample of them in each epoch.
+# The paper says that every strategy takes one batch of images in each epoch. Suppose instead that a strategy took every image of its chosen classes, and that each epoch
+# trained on all the images labelled so far. A strategy that chooses more classes would then use up the *pool* of images sooner, and take more training steps. Random
+# acquisition, with its one batch an epoch, would label only a quarter of the pool.
 #
-# 1. **A better mix of classes.** A strategy that chooses classes decides how many labels each class gets, so we searched for the best
-#    counts directly. With a linear classifier that is quick to fit, we tried mixes that favour the hard classes or the easy ones. From the best of
-#    these we moved labels between classes thousands of times, and kept each move that did not lower validation accuracy. We then trained the heads on this "best mix".
-# 2. **More labels.** We gave one small ViT twice as many random labels, and then the whole *pool*, which is every training image outside the validation set.
-#    This ViT trains alone and without augmentation, so its accuracies cannot be compared with those of the ensemble above.
-# 3. **Whole classes.** The paper says that worst-1 takes 128 images in each epoch. Had it taken *all* the images of the worst class, it
-#    would have labelled the whole pool in its 100 epochs. We ran worst-1 in that way, with the same single ViT.
+# We test that with one small ViT and three seeds. To save time, the pool and the batches are a quarter of their usual size, which keeps the number of steps.
+# For each strategy we also train a control, which gets the same number of random images in every epoch.
 
 # %% tags=["remove-input"]
 page.figure(
-    figures.gains_figure(results),
-    "Gains in accuracy, with 95% intervals. On the left, the gain is over an even mix of classes. On the right, it is over random acquisition with the paper's number of labels.",
-    alt="Gain in accuracy against the mix of classes and against the number of labels, under the paper's gains",
+    figures.whole_classes_figure(results),
+    "Each strategy labels every image of its chosen classes. Left: how fast it uses up the pool. Right: its accuracy, with 95% intervals over seeds, beside its control's and the paper's. Our pool is a quarter of the paper's.",
+    alt="Labelled images by epoch for four strategies, and their final accuracies beside those of random controls and the paper's",
 )
 
 # %% tags=["remove-input"]
-page.answer("""
-On the test set, no mix did much better than an even one, which is about what random acquisition gives. Twice the labels gained
-{interval active_learning.more_labels_give_the_gain/twice} points, and the whole pool
-{interval active_learning.more_labels_give_the_gain/whole_pool}. That is not the most that labels can give: with no extra training
-steps, the model underfits the larger training set.
-
-With whole classes, worst-1 gained {interval active_learning.whole_classes_give_the_gain/budgets} points. In the paper,
-worst-1 gains 12.7 points over random acquisition, which lies inside our interval. Our gain comes from
-the extra labels: the same number of random labels did better still, by {size active_learning.whole_classes_beat_as_many_labels/budgets} points.
-""")
+page.text(tables.whole_classes_table(results))
 
 # %% [markdown]
-# Each gain below compares runs with the same seeds. The first row has more seeds than the others, so a gain over it is not exactly the
-# difference between two rows. The heads have a smaller pool than the ViT, because their validation set is larger.
-
-# %% tags=["remove-input"]
-page.text(tables.budgets_table(results))
-
-# %% [markdown]
-# Is our ViT simply too small to reach the paper's accuracy? As a post hoc check with one seed, we let one ViT acquire the whole pool over
-# the course of its training. This time it had augmentation and extra steps, so that each epoch trained on all the images labelled so far.
+# This experiment is post hoc. An earlier run suggested it, in which worst-1 took whole classes but no extra training steps. That run gained about as much as the paper's
+# worst-1, and as many random labels gained a little more. Refold no longer includes it.
+#
+# Can our ViT reach the paper's accuracy at all? As a check with one seed, we let it acquire the full-size pool at random, training in each epoch on all the images labelled so far.
 
 # %% tags=["remove-input"]
 page.text(tables.full_training_sentence(results))
 
+# %% tags=["remove-input"]
+page.answer("""
+More labels help even with no more training steps. Twice the paper's number of random labels gained one ViT, without augmentation,
+{interval active_learning.more_labels_give_the_gain/twice} points. In runs that we no longer include, the whole pool with no extra steps
+gained that ViT only a little more, because it underfitted, and gained the heads less.
+""")
+
 # %% [markdown]
-# **One explanation remains untested.** Suppose that each strategy took every image of its chosen classes, and that each epoch trained on
-# all the labelled images. With ten sets, ORIGAMI would label the whole pool in about 10 epochs, worst-3 in 34 and worst-1 in 100, while random acquisition
-# would label only a quarter of it. That could give the paper's order of the strategies with no wiser choice of images. We have not run this experiment.
-#
 # None of this says what happened in the authors' runs, whose code we could not find. The paper states that all strategies get the same number of
 # labels, and a model of its size may behave differently from ours.
 #
+# ## Would another mix of classes give the paper's gain?
+
+# %% tags=["remove-input"]
+page.answer("""
+No. On the test set, no mix did much better than an even one, which is about what random acquisition gives. The best mix that we found
+changed the heads' accuracy by {interval active_learning.a_mix_gives_the_gain/best_mix} points.
+""")
+
+# %% [markdown]
+# With a fixed number of labels, a strategy that chooses classes only decides how many labels each class gets. So we searched for the best
+# counts directly. With a linear classifier that is quick to fit, we tried mixes that favour the hard classes or the easy ones. From the best of
+# these we moved labels between classes thousands of times, and kept each move that did not lower validation accuracy. We then trained the heads on this "best mix".
+
+# %% tags=["remove-input"]
+page.figure(
+    figures.mixes_figure(results),
+    "What each mix of classes gains over an even one, for a linear classifier on frozen features, with 95% intervals. The best mix has no single ratio, and is drawn in the middle.",
+    alt="Gain in accuracy against the mix of classes, far under the paper's gains",
+)
+
+# %% [markdown]
 # ## Does ORIGAMI help when some classes are rare?
 
 # %% tags=["remove-input"]
@@ -305,7 +314,7 @@ page.folded("How the small ViT was chosen", tables.selection_table(results))
 page.folded("Speed and memory", costs.costs_table(results, page.run.profile))
 
 # %% [markdown]
-# The table of verdicts below has a row for each test of a claim. "Needs" says where our whole interval must lie for the claim to hold.
+# The table of verdicts below has a row for each test of a claim. A claim holds if our whole interval lies where the claim needs it.
 # "Our control" marks a claim of the paper that we tested on the heads, which the paper does not use. "Our claim" marks one that the paper does not make.
 # "No effect of the paper's size" means that the interval includes zero and excludes the paper's gain.
 #
@@ -326,16 +335,16 @@ page.verdict_table()
 # | Augmentation | None is stated | Random crops and flips, chosen on the validation set |
 # | Labels | "About 10k", though 100 batches of 128 are 12,800 | 12,800 |
 # | Sets and objective | The vertex objective by default; the number of sets is not stated | 10 sets, by the vertex objective |
-# | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. We do not count their labels |
+# | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. Their labels do not count towards the 12,800 |
 # | When the chosen classes run out of images | Not stated | The next worst classes fill the batch |
 # | Images that may be acquired | The training split | The same, without the validation images and the few duplicates of test images |
-# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and three for each explanation of the paper's gain |
+# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and for the runs with whole classes, more labels or another mix of classes |
 #
 # ## Things to try
 #
 # 1. In the small example, fold to 10 sets. Which of the paper's baselines does ORIGAMI then resemble?
 # 2. [Run your own acquisition rule](../book/guide/own-rule.md) beside these.
-# 3. Change the number of sets or the objective, or let the runs with more labels take more training steps too. `DIR` is the
+# 3. Change the number of sets or the objective, or let the runs with twice the labels take twice the training steps too. `DIR` is the
 #    [folder that holds the downloaded data](../book/guide/data.md).
 #
 # ```bash

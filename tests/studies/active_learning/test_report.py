@@ -1,6 +1,7 @@
 """The chapter's tables and verdicts, on made-up results whose answers are known."""
 
 import numpy as np
+import pytest
 
 from refold.reporting.frames import tidy
 from refold.reporting.verdicts import judge
@@ -65,3 +66,26 @@ def test_a_failed_run_is_listed_and_refutes_no_claim():
     frame = frame_of("vits", metrics)
     assert "| vits | origami | 1 | diverged in epoch 4 |" in tables.failures_table(frame)
     assert {row.reason for row in judge(evidence(frame), "quick", STUDY.name)} == {"no_signal"}
+
+
+def test_whole_classes_are_compared_with_each_other_and_with_their_controls():
+    accuracies = {"random": 0.1, "worst_1": 0.2, "worst_3": 0.27, "origami": 0.3}
+
+    def metrics(config, seed):
+        control = {"class_accuracy": [0.34, 0.34]}
+        found = {"labels": [4, 41], "class_accuracy": [accuracies[config.strategy]] * 2}
+        return found if config.strategy == "random" else found | {"control": control}
+
+    frame = frame_of("whole_classes", metrics)
+    measured = {(m.claim.split("sets_")[1], m.data_id): m.interval.mean for m in evidence(frame)}
+    assert measured == pytest.approx(
+        {
+            ("give_the_gain", "origami"): 0.2,
+            ("give_the_order", "worst_1"): 0.1,
+            ("give_the_order", "worst_3"): 0.03,
+            ("beat_as_many_labels", "origami"): -0.04,
+        }
+    )
+    (numbers,) = tables.whole_classes_table(frame).numbers
+    assert numbers["Training steps"].tolist() == ["11"] * 4  # in batches of 4
+    assert np.allclose([lead.mean for lead in numbers.iloc[1:, -1]], [-14, -7, -4])

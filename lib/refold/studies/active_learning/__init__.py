@@ -77,7 +77,7 @@ class Parameters(Config):
     width: PositiveInt | None = None  # of the ViTs
     depth: PositiveInt | None = None
     augmentation: Augmentation | None = None
-    full_passes: bool = False  # give the larger budgets more steps too: a whole pass an epoch
+    full_passes: bool = False  # give the runs with twice the labels twice the steps too
     rule: str | None = None  # your own acquisition rule, as FILE.py:FUNCTION
 
 
@@ -120,9 +120,6 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
     ]
     single = replace(vits, members=1, augmentation="none")  # a third of the ensemble's cost
     twice = replace(single, budget="twice", full_passes=chosen.full_passes)
-    whole_pool = replace(twice, budget="whole_pool")
-    budgets = [single, replace(whole_pool, strategy="worst_1"), whole_pool, twice]
-    all_features = replace(heads, budget="whole_pool", full_passes=chosen.full_passes)
     # This run asks whether the small ViT can reach the paper's accuracy at all.
     in_full = replace(scale.vits, members=1, budget="whole_pool", full_passes=True)
     # To save time, the pool and the batches are a quarter of their size. That keeps the steps.
@@ -135,7 +132,7 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
             VITS, [acquiring(vits, s) for s in (*paper_strategies, *own_rule)], scale.vit_seeds
         ),
         "unaugmented": over_seeds(VITS, unaugmented, side_check_seeds),
-        "budgets": over_seeds(VITS, budgets, side_check_seeds),
+        "budgets": over_seeds(VITS, [single, twice], side_check_seeds),
         "full_training": over_seeds(VITS, [] if profile == "paper" else [in_full], 1),
         "whole_classes": over_seeds(
             WHOLE_CLASSES,
@@ -143,7 +140,6 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
             side_check_seeds,
         ),
         "best_mix": over_seeds(MIXES, [MixConfig(**vars(heads))], side_check_seeds),
-        "every_label": over_seeds(HEADS, [all_features], side_check_seeds),
         "heads": with_heads([acquiring(heads, s) for s in (*get_args(Strategy), *own_rule)]),
         "set_counts": with_heads([acquiring(heads, "origami", n_sets=n) for n in scale.set_counts]),
         "objectives": with_heads(
@@ -177,7 +173,15 @@ def _checks() -> list[Trial]:
     every_head.append(replace(heads, budget="twice", full_passes=True))
     mix = Trial(MIXES, MixConfig(**vars(heads), moves=20), 0)
     timed = Trial(THROUGHPUT, _TINY_TIMED, 0)
-    return [*over_seeds(VITS, every_vit, 1), *over_seeds(HEADS, every_head, 1), mix, timed]
+    whole_classes = WholeClassesConfig(**vars(vits), pool_share=0.1)
+    every_whole = [replace(whole_classes, strategy=s) for s in get_args(PaperStrategy)]
+    return [
+        *over_seeds(VITS, every_vit, 1),
+        *over_seeds(HEADS, every_head, 1),
+        *over_seeds(WHOLE_CLASSES, every_whole, 1),
+        mix,
+        timed,
+    ]
 
 
 def _benchmark() -> Plan:

@@ -67,11 +67,11 @@ claims:
     side: above
     negligible: 0.01
     post_hoc: true
-  # What could give the paper's gains? Each test has three seeds, and the paper's number of training steps.
+  # What could give the paper's gains? Each test has three seeds. The first two have the paper's number of training steps.
   - id: active_learning.a_mix_gives_the_gain
     whose: refold
-    statement: The best mix of classes that our search found gives the gain that the paper reports for ORIGAMI
-    test: Accuracy with that mix, minus accuracy with as many random images
+    statement: The best numbers of labels for each class that a direct search found give the gain that the paper reports for ORIGAMI
+    test: Accuracy with those numbers, minus accuracy with as many random images
     side: above
     threshold: 0.181
     no_effect: 0
@@ -82,25 +82,6 @@ claims:
     side: above
     threshold: 0.181
     no_effect: 0
-  - id: active_learning.whole_classes_beat_random
-    whose: refold
-    statement: Labelling all of the least accurate class in each epoch beats labelling one random batch in each
-    test: Accuracy with whole classes, minus accuracy with the paper's number of random images
-    side: above
-    negligible: 0.01
-  - id: active_learning.whole_classes_give_the_gain
-    whose: refold
-    statement: Labelling all of the least accurate class in each epoch gains at least what the paper reports for one batch of it (worst-1)
-    test: Accuracy with whole classes, minus accuracy with the paper's number of random images
-    side: above
-    threshold: 0.127
-    no_effect: 0
-  - id: active_learning.whole_classes_beat_as_many_labels
-    whose: refold
-    statement: Labelling all of the least accurate class in each epoch beats labelling as many random images
-    test: Accuracy with whole classes, minus accuracy with as many random images
-    side: above
-    negligible: 0.01
   # Each strategy takes every image of its chosen classes, and each epoch is a full pass.
   - id: active_learning.whole_sets_give_the_gain
     whose: refold
@@ -131,15 +112,16 @@ findings:
     rests_on:
       active_learning.beats_random: {vits: fails, heads: fails}
   - text: >-
-      We could not explain the {paper active_learning.beats_random/vits} points of accuracy that the ORIGAMI paper gains on
-      CIFAR-100 by choosing which classes to label. A direct search for the best number of labels for each class found no
-      gain with small classifiers on a pretrained network's features. Only more labels helped much: twice as many random
-      ones gave a small vision transformer {mean active_learning.more_labels_give_the_gain/twice} points, without data
-      augmentation or extra training steps.
+      We came near the paper's {paper active_learning.beats_random/vits} points only by giving ORIGAMI more labels and more
+      training than random acquisition, which is not what the paper describes. When ORIGAMI labels every image of its hardest group in
+      each epoch, one small vision transformer on a quarter of CIFAR-100 gains {interval active_learning.whole_sets_give_the_gain/origami}
+      points. But the same number of random images does as well, so that gain does not come from the choice of images. We
+      designed this test after seeing earlier results, and it does not show what happened in the authors' runs.
     rests_on:
-      active_learning.more_labels_give_the_gain: {twice: fails}
-      active_learning.a_mix_gives_the_gain: {best_mix: fails}
+      active_learning.whole_sets_give_the_gain: {origami: fails}
+      active_learning.whole_sets_beat_as_many_labels: {origami: inconclusive}
 sections:
   does-origami-help-when-some-classes-are-rare: [active_learning.*_rare_classes]
-  what-could-give-the-papers-gain: [active_learning.*_the_gain, active_learning.whole_classes_*]
+  would-whole-classes-give-the-papers-table: [active_learning.whole_sets_*, active_learning.more_labels_*]
+  would-another-mix-of-classes-give-the-papers-gain: [active_learning.*_the_gain]
   table-52: [active_learning.*]

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 
 from refold.datasets.cifar100 import CLASS_NAMES
 from refold.reporting import style
@@ -17,13 +18,13 @@ from refold.studies.active_learning.report.measures import (
     MODELS,
     PAPER_ACCURACIES,
     PAPER_GAINS,
-    by_budget,
+    accuracy,
     by_method,
-    labels_used,
-    lead,
+    control_accuracy,
 )
 
 _MARKERS = "osD^*"
+_CONTROL = "ours, with as many random images"
 _NAMED_CLASSES = 34  # the most that fit along an axis
 
 
@@ -81,10 +82,47 @@ def learning_figure(frame: pd.DataFrame) -> style.Picture:
     return picture
 
 
-def gains_figure(frame: pd.DataFrame) -> style.Picture:
-    """Draw the gains from other mixes of classes and from more labels, under the paper's."""
-    mixes, (budgets, whole_classes) = where(frame, part="best_mix"), by_budget(frame)
-    ratios = np.exp(2 * np.array(TILTS))
+def whole_classes_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw how fast each strategy labels whole classes, and its accuracy beside the paper's."""
+    rows, strategies = where(frame, part="whole_classes"), by_method(frame, "whole_classes")
+    scores = pd.DataFrame(
+        {
+            "method": method,
+            "paper (%)": PAPER_ACCURACIES[method][0],
+            "ours (%)": interval(accuracy(runs)).as_percent(),
+            "control (%)": (
+                None if method == "random" else interval(control_accuracy(runs)).as_percent()
+            ),
+        }
+        for method, runs in strategies.items()
+    )
+    picture, (left, right) = style.figure(1, 2, 3.8, scores, rows)
+    for method, runs in strategies.items():
+        labels = values(runs, "labels").T  # (epochs, seeds)
+        lines = left.plot(np.arange(len(labels)) + 1, labels, color=style.colour(method), lw=1.2)
+        lines[0].set_label(style.name(method))
+    left.set(title="Our runs: a line for each seed", xlabel="epoch", ylabel="labelled images")
+    left.legend(loc="upper center", bbox_to_anchor=(0.5, -0.2), ncols=2)
+
+    for x, (method, paper, ours, control) in enumerate(scores.itertuples(index=False)):
+        right.plot([x - 0.3, x + 0.3], [paper, paper], color=style.BLACK)
+        _point(right, x - 0.1, ours, color=style.colour(method), marker="o")
+        if control is not None:
+            _point(right, x + 0.1, control, color=style.GREY, marker="s", mfc="white")
+    marks = [
+        Line2D([], [], color=style.BLACK, label="the paper's, on all of CIFAR-100"),
+        Line2D([], [], color=style.BLACK, marker="o", ls="", label="ours"),
+        Line2D([], [], color=style.GREY, marker="s", mfc="white", ls="", label=_CONTROL),
+    ]
+    right.legend(handles=marks, loc="upper center", bbox_to_anchor=(0.5, -0.12))
+    right.set_xticks(range(len(scores)), map(style.name, scores["method"]))
+    right.set(title="Accuracy after the last epoch", ylabel="test accuracy (%)", ylim=(0, None))
+    return picture
+
+
+def mixes_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw what other mixes of classes gain over an even one, under the paper's gains."""
+    mixes, ratios = where(frame, part="best_mix"), np.exp(2 * np.array(TILTS))
 
     def over_an_even_mix(name: str, split: str) -> list[Interval]:
         even = values(mixes, f"tilted_{split}")[:, TILTS.index(0)]
@@ -93,44 +131,24 @@ def gains_figure(frame: pd.DataFrame) -> style.Picture:
 
     by_tilt = over_an_even_mix("tilted", "test")
     tested, fitted = (over_an_even_mix("searched", split)[0] for split in ("test", "held_out"))
-    labels = list(map(labels_used, budgets.values()))
-    by_labels = [lead(runs, budgets["paper"]).as_points() for runs in budgets.values()]
-    worst_1 = lead(whole_classes, budgets["paper"]).as_points()
     records = [("tilted", *pair) for pair in zip(ratios, by_tilt, strict=True)]
     records += [("searched, test", None, tested), ("searched, validation", None, fitted)]
-    records += [("random", *pair) for pair in zip(labels, by_labels, strict=True)]
-    records += [("worst_1", labels_used(whole_classes), worst_1)]
-    numbers = pd.DataFrame(records, columns=["series", "ratio, or labels", "gain (points)"])
+    numbers = pd.DataFrame(records, columns=["series", "ratio", "gain (points)"])
 
-    rows = frame[frame["part"].isin(["best_mix", "budgets"])]
-    picture, (left, right) = style.figure(1, 2, 3.8, numbers, rows, sharey=True)
-    style.curve(left, ratios, by_tilt, color=style.BLACK, label="mix weighted by difficulty")
+    picture, (ax,) = style.figure(1, 1, 3.6, numbers, mixes)
+    style.curve(ax, ratios, by_tilt, color=style.BLACK, label="mix weighted by difficulty")
     star = {"color": style.GREEN, "marker": "*", "ms": 10}
-    _point(left, 1, tested, label="best mix, scored on test images", **star)
-    _point(
-        left, 1, fitted, label="best mix, scored on the images that chose it", mfc="white", **star
-    )
-    left.set(
-        title="Another mix of classes\n(a linear classifier on frozen features)",
-        ylabel="gain in accuracy (points)",
-    )
-    left.set(xscale="log", xlabel="ratio of labels, hardest class to easiest")
-    left.set_xticks([0.01, 0.1, 1, 10, 100], ["1:100", "1:10", "even", "10:1", "100:1"])
-    left.set_xticks([], minor=True)
-    style.curve(right, labels, by_labels, **style.line("random"))
-    look = {"color": style.RED, "marker": "s", "label": "worst-1, taking whole classes"}
-    _point(right, labels_used(whole_classes), worst_1, **look)
-    right.set_title("More labels, with no more training steps\n(one small ViT, no augmentation)")
-    style.log_ticks(right, labels, "labelled images")
+    _point(ax, 1, tested, label="best mix, scored on test images", **star)
+    _point(ax, 1, fitted, label="best mix, scored on the images that chose it", mfc="white", **star)
+    ax.set(xscale="log", xlabel="ratio of labels, hardest class to easiest")
+    ax.set_ylabel("gain in accuracy (points)")
+    ax.set_xticks([0.01, 0.1, 1, 10, 100], ["1:100", "1:10", "even", "10:1", "100:1"])
+    ax.set_xticks([], minor=True)
     for method, gain in PAPER_GAINS.items():
-        colour = style.colour(method)
-        for ax in (left, right):
-            ax.axhline(gain, color=colour, ls="--", lw=1)
-        words = f"{style.name(method)}'s gain in the paper"
-        left.text(
-            0.02, gain, words, color=colour, va="bottom", transform=left.get_yaxis_transform()
-        )
-    left.margins(y=0.08)
+        colour, words = style.colour(method), f"{style.name(method)}'s gain in the paper"
+        ax.axhline(gain, color=colour, ls="--", lw=1)
+        ax.text(0.02, gain, words, color=colour, va="bottom", transform=ax.get_yaxis_transform())
+    ax.margins(y=0.08)
     picture.legend(loc="outside lower center", ncols=2)
     return picture
 

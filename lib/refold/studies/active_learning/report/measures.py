@@ -2,15 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from typing import get_args
 
 import numpy as np
 import pandas as pd
 
+from refold.reporting import style
 from refold.reporting.frames import parts, setting, values, where
 from refold.reporting.statistics import Interval, interval
 from refold.reporting.verdicts import Measurement
-from refold.studies.active_learning.config import Budget
 
 DATASETS = {"cifar100": "CIFAR-100", "digits": "digits"}
 MODELS = {  # by part
@@ -39,6 +38,8 @@ _COMPARISONS = {
     "lifts_worst_20": ("random", 0.2),
 }
 
+_WHOLE_CLASSES = "one small ViT, a quarter of the images (added post hoc)"
+
 Score = Callable[[pd.DataFrame], np.ndarray]  # from one trial a seed to one number a seed
 
 
@@ -47,11 +48,10 @@ def by_method(frame: pd.DataFrame, part: str) -> dict[str, pd.DataFrame]:
     return {str(name): runs for name, runs in where(frame, part=part).groupby("method", sort=False)}
 
 
-def by_budget(frame: pd.DataFrame) -> tuple[dict[str, pd.DataFrame], pd.DataFrame]:
-    """Return one ViT's random runs by label budget, and its worst-1 runs on whole classes."""
-    runs = by_method(frame, "budgets")
-    random = runs["random"]
-    return {name: where(random, budget=name) for name in get_args(Budget)}, runs["worst_1"]
+def with_twice_the_labels(frame: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Return one ViT's random runs with twice the paper's labels, and those with the paper's."""
+    runs = where(frame, part="budgets")
+    return where(runs, budget="twice"), where(runs, budget="paper")
 
 
 def labels_used(runs: pd.DataFrame) -> int:
@@ -62,6 +62,15 @@ def accuracy(runs: pd.DataFrame, share: float = 1.0) -> np.ndarray:
     """Return each run's mean accuracy on that share of the classes on which it does worst."""
     ranked = np.sort(values(runs, "class_accuracy"), axis=1)
     return ranked[:, : round(share * ranked.shape[1])].mean(axis=1)
+
+
+def control_accuracy(runs: pd.DataFrame) -> np.ndarray:
+    """Return, for each run on whole classes, the accuracy with as many random images instead."""
+    return values(runs, "control.class_accuracy").mean(axis=1)
+
+
+def lead_over_control(runs: pd.DataFrame) -> Interval:
+    return interval(accuracy(runs) - control_accuracy(runs))
 
 
 def rare_accuracy(runs: pd.DataFrame) -> np.ndarray:
@@ -78,7 +87,7 @@ def lead(runs: pd.DataFrame, baseline: pd.DataFrame, score: Score = accuracy) ->
 def evidence(frame: pd.DataFrame) -> list[Measurement]:
     """Return each claim's measurements. A run that diverged or collapsed decides no claim."""
     data = DATASETS[setting(frame, "data")]
-    return [
+    compared = [
         Measurement(
             f"active_learning.{claim}",
             data_id,
@@ -89,6 +98,10 @@ def evidence(frame: pd.DataFrame) -> list[Measurement]:
         )
         for claim, data_id, set_up, runs, baseline, score in _comparisons(frame)
     ]
+    if runs := by_method(frame, "whole_classes"):
+        claim, name = "active_learning.whole_sets_beat_as_many_labels", f"{data}, {_WHOLE_CLASSES}"
+        compared.append(Measurement(claim, "origami", name, lead_over_control(runs["origami"])))
+    return compared
 
 
 def _comparisons(
@@ -106,21 +119,15 @@ def _comparisons(
         name = f"rare classes, {MODELS['heads']}"
         for claim, rival in (("finds_rare_classes", "random"), ("best_on_rare_classes", "worst_1")):
             yield claim, "rare", name, runs["origami"], runs[rival], rare_accuracy
-    for claim, part, name in (
-        ("a_mix_gives_the_gain", "best_mix", MODELS["heads"]),
-        ("more_labels_give_the_gain", "every_label", f"{MODELS['heads']}, every label"),
-    ):
-        if {part, "heads"} <= parts(frame):
-            random = by_method(frame, "heads")["random"]
-            yield claim, part, name, where(frame, part=part), random, accuracy
+    if {"best_mix", "heads"} <= parts(frame):
+        mix, random = where(frame, part="best_mix"), by_method(frame, "heads")["random"]
+        yield "a_mix_gives_the_gain", "best_mix", MODELS["heads"], mix, random, accuracy
     if "budgets" in parts(frame):
-        budgets, whole_classes = by_budget(frame)
-        for budget, amount in (("twice", "twice the labels"), ("whole_pool", "every label")):
-            name, more = f"one small ViT, {amount}", budgets[budget]
-            yield "more_labels_give_the_gain", budget, name, more, budgets["paper"], accuracy
-        for claim, budget in (
-            ("whole_classes_beat_random", "paper"),
-            ("whole_classes_give_the_gain", "paper"),
-            ("whole_classes_beat_as_many_labels", "whole_pool"),
-        ):
-            yield claim, "budgets", "one small ViT", whole_classes, budgets[budget], accuracy
+        name = "one small ViT, twice the labels"
+        yield "more_labels_give_the_gain", "twice", name, *with_twice_the_labels(frame), accuracy
+    if runs := by_method(frame, "whole_classes"):
+        origami, random = runs["origami"], runs["random"]
+        yield "whole_sets_give_the_gain", "origami", _WHOLE_CLASSES, origami, random, accuracy
+        for rival in ("worst_1", "worst_3"):
+            name = f"against {style.name(rival)}, {_WHOLE_CLASSES}"
+            yield "whole_sets_give_the_order", rival, name, origami, runs[rival], accuracy

@@ -19,10 +19,10 @@ from refold.studies.active_learning.report.measures import (
     PAPER_GAINS,
     SHARES,
     accuracy,
-    by_budget,
     by_method,
     labels_used,
     lead,
+    lead_over_control,
     rare_accuracy,
 )
 from refold.trials.provenance import machine
@@ -103,30 +103,23 @@ def trade_table(frame: pd.DataFrame) -> Text:
     return _table(records, where(frame, part="vits"))
 
 
-def budgets_table(frame: pd.DataFrame) -> Text:
-    """Return the accuracy with more labels or another mix of classes, and the gain from each."""
-    budgets, whole_classes = by_budget(frame)
-    heads, one_vit = by_method(frame, "heads")["random"], budgets["paper"]
-    compared = [
-        ("Heads, random", heads, heads),
-        ("Heads, best mix found", where(frame, part="best_mix"), heads),
-        ("Heads, random", where(frame, part="every_label"), heads),
-        *(("One ViT, random", runs, one_vit) for runs in budgets.values()),
-        ("One ViT, whole classes", whole_classes, one_vit),
-        ("One ViT, whole classes", whole_classes, budgets["whole_pool"]),
-    ]
+def whole_classes_table(frame: pd.DataFrame) -> Text:
+    """Return each strategy's accuracy on whole classes, beside the paper's and its control's."""
     records = []
-    for name, runs, baseline in compared:
+    for method, runs in by_method(frame, "whole_classes").items():
+        labels = values(runs, "labels")  # (seeds, epochs)
+        steps = (labels // setting(runs, "batch_size")).sum(axis=1)
         record: dict[str, Any] = {
-            "Model and acquisition": name,
-            "Labels": f"{labels_used(runs):,}",
+            "Acquisition": style.name(method),
+            "Labels at the end": f"{labels[:, -1].mean():,.0f}",
+            "Training steps": f"{steps.mean():,.0f}",
             "Accuracy (%)": _percent(accuracy(runs)),
+            "The paper's (%)": PAPER_ACCURACIES[method][0],
         }
-        if runs is not baseline:
-            record["Gain (points)"] = lead(runs, baseline).as_points()
-            record["Compared with"] = f"{labels_used(baseline):,} random labels"
+        if method != "random":
+            record["Lead over as many random images (points)"] = lead_over_control(runs).as_points()
         records.append(record)
-    return _table(records, pd.concat([runs for _, runs, _ in compared]))
+    return _table(records, where(frame, part="whole_classes"))
 
 
 def full_training_sentence(frame: pd.DataFrame) -> Text:

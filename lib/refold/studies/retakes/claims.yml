@@ -6,7 +6,7 @@ paper: RecourseNet
 unit: points
 claims:
   - id: recourse.retaking_helps
-    headline: &nearest [large_sgd, small_sgd, large, small]
+    headline: &nearest [small_resnet_sgd, small_resnet, large_sgd, small_sgd, large, small]
     why: >-
       On rendered 3D shapes, retaking every image under the recommended camera setting raises accuracy by
       {interval recourse.retaking_helps/large_sgd} points with the optimiser SGD, where the paper has
@@ -226,6 +226,7 @@ findings:
       recourse.trigger_beats_score: {skin_frozen: fails, large_frozen: fails}
 sections:
   further-controls: [recourse.*/speech, recourse.*/skin]
+  does-the-papers-network-gain-too: [recourse.longer_training_helps]
   does-the-gain-come-from-the-extra-epochs: [recourse.*_equal_epochs]
   the-classifier-table: [recourse.greedy_*]
   figure-4-the-trigger: [recourse.trigger_*, recourse.retaking_helps]

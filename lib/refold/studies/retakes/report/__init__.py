@@ -80,8 +80,10 @@ def scale(frame: pd.DataFrame) -> str:
     ours = {key: setting(main, key) for key in keys}
     is_full = all(value == getattr(RecourseConfig(), key) for key, value in ours.items())
     data = listed(list(dict.fromkeys(dataset_of(rows).origin for rows in by_part(main).values())))
+    from_scratch = main.loc[main["backbone"].isna(), "network"].unique()
+    networks = " or ".join(_NETWORKS[network] for network in from_scratch)
     return (
-        f"{'Full' if is_full else 'Reduced'} scale: our classifier is {_NETWORKS[ours['network']]} "
-        f"on images of {ours['image_size']} px, and the paper's is ResNet-18 at 224 px. The data "
-        f"comes from {data}, and its settings are rendered or simulated."
+        f"{'Full' if is_full else 'Reduced'} scale: our classifier is {networks}, on images of "
+        f"{ours['image_size']} px, and the paper's is ResNet-18 at 224 px. The data comes from "
+        f"{data}, and its settings are rendered or simulated."
     )

@@ -1,4 +1,4 @@
-"""What the extra training gives, and the paper's Figures 6 to 8."""
+"""What the extra training gives, with each network, and the paper's Figures 6 to 8."""
 
 from typing import Any
 
@@ -7,9 +7,10 @@ import pandas as pd
 
 from refold.reporting import style
 from refold.reporting.frames import setting, values, where
-from refold.reporting.statistics import interval
+from refold.reporting.statistics import Interval, interval
 from refold.studies.shared.recoursenet.report import figures, reported
 from refold.studies.shared.recoursenet.report.selection import (
+    after,
     before,
     by_part,
     by_task,
@@ -21,6 +22,18 @@ _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 12, "mew":
 _TRAINED_ON = {
     "greedy": ("greedy", style.BLUE),
     "full_longer": ("longer training", style.ORANGE),
+}
+_CLASSIFIERS = {  # the label, colour and marker of each
+    "full": ("full data", style.BLACK, "o"),
+    "one_shot": ("one-shot", style.GREEN, "s"),
+    "greedy": ("greedy", style.BLUE, "D"),
+    "full_longer": ("longer training", style.ORANGE, "^"),
+}
+_NETWORKS = {  # by part, all on Shapes-Small
+    "small_resnet_sgd": "ResNet-18, SGD",
+    "small_resnet": "ResNet-18, Adam",
+    "small_sgd": "five layers, SGD",
+    "small": "five layers, Adam",
 }
 _FIGURE_6 = ("recoursenet", "constant", "siblings_only", "only_phi")
 
@@ -93,6 +106,47 @@ def _draw_sweep(ax: Any, sweep: pd.DataFrame) -> None:
     ax.legend(fontsize=8, handlelength=1.5)
 
 
+def networks_figure(frame: pd.DataFrame) -> style.Picture:
+    """Draw each classifier's accuracy on Shapes-Small, for both networks and for the paper."""
+    parts = by_part(where(frame, all_classifiers=True))
+    measures = {"with no retake": before, "with every view retaken": after}
+    curves = reported.TRIGGERS["small"]
+    papers = {
+        "with no retake": {"full": curves["score"][0], "greedy": curves["recoursenet"][0]},
+        "with every view retaken": reported.TABLE["small"],
+    }
+    theirs = [
+        ("the paper", when, method, mean)
+        for when, by_method in papers.items()
+        for method, mean in by_method.items()
+    ]
+    shown = {label: parts[part] for part, label in _NETWORKS.items() if part in parts}
+    ours = [
+        (label, when, method, interval(100 * measure(rows, method)))
+        for label, rows in shown.items()
+        for when, measure in measures.items()
+        for method in _CLASSIFIERS
+    ]
+    numbers = pd.DataFrame(theirs + ours, columns=["set-up", "when", "classifier", "accuracy (%)"])
+    set_ups = ["the paper", *shown]
+    picture, axes = style.figure(1, 2, 4.2, numbers, pd.concat(shown.values()), sharey=True)
+    for ax, when in zip(axes, measures, strict=True):
+        for set_up, _, method, accuracy in where(numbers, when=when).itertuples(index=False):
+            label, colour, marker = _CLASSIFIERS[method]
+            y = set_ups.index(set_up) + 0.18 * (list(_CLASSIFIERS).index(method) - 1.5)
+            if isinstance(accuracy, Interval):
+                name_once = label if (ax, set_up) == (axes[0], set_ups[-1]) else None
+                style.whisker(ax, y, accuracy, color=colour, fmt=marker, ms=4, label=name_once)
+            else:
+                ax.plot(accuracy, y, marker, color=colour, ms=4)
+        for y in range(1, len(set_ups)):
+            ax.axhline(y - 0.5, color=style.GREY, lw=0.4)
+        ax.set_xlabel(f"accuracy {when} (%)")
+    axes[0].set(yticks=range(len(set_ups)), yticklabels=set_ups, ylim=(len(set_ups) - 0.5, -0.5))
+    picture.legend(loc="outside upper center", ncols=4)
+    return picture
+
+
 def by_class_figure(frame: pd.DataFrame) -> style.Picture:
     """Draw Figure 6. Each seed has its own good settings, so classes are ranked and not named."""
     frame = where(frame, by_class_and_epoch=True)
@@ -127,6 +181,7 @@ def objective_figure(frame: pd.DataFrame) -> style.Picture:
         for step, by_seed in enumerate(values(rows, f"joint_objective.{stage}").T, 1)
     ).set_axis(["part", "stage", "step", "objective"], axis=1)
     picture, axes = style.figure(1, 2, 3.4, objectives, frame)
+    undrawn = dict(reported.OBJECTIVE)  # the paper's curves, of which two tasks may share one
     for colour, (task, parts) in zip(style.PALETTE, by_task(frame).items(), strict=False):
         for part, rows in parts.items():
             dashes = "-" if setting(rows, "optimiser") == "sgd" else "--"
@@ -135,7 +190,7 @@ def objective_figure(frame: pd.DataFrame) -> style.Picture:
                 curve = where(objectives, part=part, stage=stage)
                 style.curve(ax, curve["step"], curve["objective"], **look)
                 ax.set_xlabel(label)
-        if ends := reported.OBJECTIVE.get(data := reported.counterpart(task)):
+        if ends := undrawn.pop(data := reported.counterpart(task), None):
             label = f"Paper: {reported.name(data)}"
             axes[0].plot((1, 60), ends, "o:", color=colour, mfc="white", label=label)
     axes[0].set_ylabel("mean log-probability of the true class")

@@ -125,14 +125,14 @@ for n in (3, 8, 64):
 # %% tags=["remove-input"]
 page.answer(
     "**That speed-up does not reproduce with one loss matrix at a time.** Below 8 outcomes, the network is "
-    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode in NumPy. The next section times all three in PyTorch. "
-    "Its lead grows large only with more outcomes, where it is no longer accurate."
+    "faster than the integral pseudocode, but not by several orders, and about as fast as the vertex pseudocode in NumPy. "
+    "Its lead grows large only with more outcomes, where it is no longer accurate. The next section times all three in PyTorch."
 )
 
 # %% tags=["remove-input"]
 page.figure(
     report.timing_figure(results),
-    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. The other four lines are Refold's library code, which also checks its input. One of them is our own network, described further down.",
+    "The right panel of the paper's Figure 5.2, rebuilt on one CPU thread, with one matrix at a time. Dashed lines are the paper's pseudocode in NumPy. The time of the paper's network is one forward pass. The other four lines are Refold's library code, which also checks its input: the vertex objective, the integral objective in NumPy and in PyTorch, and our own network, described further down.",
     alt="Time against the number of outcomes for seven methods",
 )
 
@@ -174,7 +174,8 @@ page.text(section_verdicts(page.chapter, "the-speed-up-depends-on-batching"))
 # The probability is over random forecasts. This *first-order approximation* ignores that the fold itself changes which action is
 # best. Refold's network allows for this by predicting a corrected probability for each fold and action. It starts from a *Gaussian approximation*, which treats
 # the difference between two actions' expected losses as normally distributed over forecasts, and it learns to improve the resulting probability.
-# Its inputs are sums over all the outcomes, one set of them for each pair of actions, and the same weights are applied to every pair. So one network serves a loss matrix of any size, however its rows and
+# To score a fold and an action, it looks at each rival action in turn. Its inputs are the mean, variance and skewness of the difference between the two actions' expected losses,
+# and it adds up its outputs over the rivals. No input belongs to a particular outcome or action, so one network serves a loss matrix of any size, however its rows and
 # columns are ordered. It comes with Refold, as the objective `"amortized"`. Here are its costs for the example at the top:
 
 # %%
@@ -186,7 +187,7 @@ print("predicted:", refold.fold_costs(loss, "amortized")[pairs].round(4))
 page.answer(
     "**Refold's network stays accurate where the paper's fails.** With two actions and up to 64 outcomes, its lowest "
     "accuracy is {mean amortized.equivariant_accurate/generated}%. With two actions the Gaussian approximation alone "
-    "does nearly as well, and the training pays only with more actions."
+    "does nearly as well, and the training pays only with more actions, where that approximation alone is poor."
 )
 
 # %% tags=["remove-input"]

@@ -268,7 +268,7 @@ for name, fitted in models.items():
 # %% [markdown]
 # ## Further results
 #
-# The last table gives the {term}`verdict` on each claim of this page. Its last column is empty, because the paper has none of these tasks.
+# The last table gives the {term}`verdict` on each claim of this page. The paper has none of these tasks, and so gives no number.
 
 # %% tags=["remove-input"]
 page.folded(

@@ -131,7 +131,8 @@ page.figure(
 # That is the idea behind its vertex objective, though the proposition does not prove that such folds are good.
 #
 # To check both propositions, we draw random loss matrices, and fold each in a random order down to one set. We try forecasts that range
-# from nearly certain to nearly uniform. The table counts each forecast for each matrix as one case. For Proposition 1, we test that forecast again after every fold, and count each test. If the propositions are true, neither quantity in the table can be negative by more than rounding error.
+# from nearly certain to nearly uniform. A case of Proposition 3 is one forecast for one matrix. A case of Proposition 1 is one such forecast
+# after one fold. If the propositions are true, neither quantity in the table can be negative by more than rounding error.
 
 # %% tags=["remove-input"]
 page.text(report.propositions_table(results))
@@ -172,7 +173,7 @@ page.figure(
 # Figure 2.1. The cheapest fold under each objective is in bold.
 #
 # You can also change the *extension*, which is the rule that gives a set its loss. The paper's takes the worst of the
-# outcomes' losses (`max`). The others add them (`sum`), which penalises large sets, or average them (`mean`), here with equal weights.
+# outcomes' losses (`max`). The others add them (`sum`), which penalises large sets, or average them (`mean`), here with equal {term}`priors <prior>` as the weights.
 
 # %% tags=["remove-input"]
 report.simplex_explorer(loss)
@@ -205,7 +206,7 @@ print(refold.follow(coarse, with_awning).sets())
 #
 # Each row gives the {term}`verdict` on one proposition. We measure the smallest value of [its quantity](#propositions-1-and-3)
 # under each random seed, and give the mean over seeds, with a 95% confidence interval in brackets. The threshold is just below zero, to allow
-# for rounding error. The last column is empty, because the paper gives proofs and no measurements.
+# for rounding error. The paper gives proofs and no measurements.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -219,7 +220,7 @@ page.verdict_table()
 # - The paper defines its loss matrix with a row for each outcome, but uses it with a row for each action. We keep a row
 #   for each action.
 # - Its pseudocode for the integral objective samples new forecasts after each fold, and treats each set as a single outcome.
-#   So a large set is on average no more probable than a set of one outcome.
+#   So it forgets that a set of many outcomes should be more probable than a set of one.
 #   By default we sample forecasts over the outcomes once, and add them up within each set, as the paper's
 #   definition of this objective (its equation 3) implies. Passing `resample=True` to `refold.fold` follows the pseudocode.
 # - Besides the worst loss, the paper proposes giving a set the mean of its outcomes' losses, weighted by the forecast. That leaves

@@ -82,7 +82,7 @@ page.opening()
 # | vertex | the paper, as its default | The difference between the two sets' lowest losses, where a set's lowest loss is that of its best action |
 # | max-increase | the paper | The largest gap under any forecast |
 # | integral | the paper | The mean gap over random forecasts, drawn uniformly from all possible forecasts before the first fold |
-# | integral, fresh draws | the paper's pseudocode | The same, but drawn anew over the remaining sets after each fold. Unlike in the paper's equation, a set of many outcomes is then no more probable than a set of one |
+# | integral, fresh draws | the paper's pseudocode | The same, but drawn anew over the remaining sets after each fold. A set of many outcomes is then no more probable than a set of one, unlike in the row above |
 # | integral, own forecasts | Refold | The mean gap over sample forecasts from the problem itself, passed as `samples` |
 # | amortized | Refold | A [neural network's estimate](amortization.ipynb#one-network-for-every-size) of the integral cost. The network comes already trained |
 # | regret | Refold | It has no cost per fold. It starts from several clusterings, and moves one outcome at a time to lower the regret on sample forecasts from the problem |
@@ -161,7 +161,7 @@ for name, tree in trees.items():
 #
 # 1. **To choose a few sets for a decision, use `regret`.** Pass your model's forecasts on a validation set as `samples`.
 #    The strongest baseline on problems of this size is centred k-means.
-# 2. **To try many numbers of sets, or to judge each set by its worst case, use `integral`** with the same `samples`.
+# 2. **To try many numbers of sets, use `integral`** with the same `samples`, which lower its regret. If you care about the gap instead, leave them out.
 #    One run gives every number of sets down to `n_sets`, whereas `regret` optimises only for `n_sets`.
 # 3. **Use `max_increase` when you need a guarantee.** The sum of its folds' costs bounds the gap under every forecast,
 #    and the argument `tolerance` stops the run before that sum passes a limit.

@@ -133,7 +133,7 @@ raise its accuracy too. We ran two variants of it, and for one of them the rise 
 # %% [markdown]
 # RecourseNet trains a second network, the {term}`recommender`, to name the setting, and uses the second photo alone. It retakes
 # the photos whose confidence it expects to rise most. Here its classifier is linear, on the same frozen features. It is slow to train, so it has 3 of the 20 seeds, and wider intervals.
-# The table compares it with `fit_photos` on those seeds only.
+# The table compares it with `fit_photos` on those seeds only, though its source note counts them all.
 #
 # The two variants differ in δ, which decides what the recommender is taught. If a training object's best photo gives
 # the true class a probability above the threshold 1 − δ, the recommender is taught to name that photo's setting. Otherwise it is taught the best setting for the class, under which
@@ -150,9 +150,9 @@ page.text(report.recoursenet_table(results))
 page.answer("""
 `fit_photos` removes {mean real.removes_30_percent_of_errors/kth_tips2}% of the errors on KTH-TIPS2-b, and
 {mean real.removes_65_percent_of_errors/eth80}% on ETH-80. Our target of 30% on KTH-TIPS2-b lies inside the interval, so it is undecided.
-We missed our target of 65% on ETH-80.
+We missed our target of 65% on ETH-80. Both targets are our own goals, and not the paper's.
 
-We did not show that `fit_photos` beats all six baselines on KTH-TIPS2-b, and on ETH-80 it loses to one. The *toughest* baseline in the table is one to which it
+We did not show that `fit_photos` beats all six baselines on KTH-TIPS2-b, and on ETH-80 it clearly loses to at least one. The *toughest* baseline in the table is one to which it
 clearly loses, if there is one. Otherwise it is the baseline for which the interval of the lead reaches lowest.
 """)
 
@@ -173,8 +173,8 @@ It is roughly right, but we have too few objects to show that it is within 2 poi
 # in the earlier tables are smaller because they are averaged over all photos, retaken or not.
 #
 # We train one model for each seed and fold. If cross-validation on its training objects cannot show that retakes help, a model predicts
-# no gain and never asks for a retake. In every result on this page, we make such a model retake its
-# least confident photos anyway, so that all methods retake the same number.
+# no gain and never asks for a retake. In every result on this page, we make such a model retake
+# photos anyway, choosing them by low confidence and not by margin, so that all methods retake the same number.
 
 # %% tags=["remove-input"]
 page.text(report.gain_table(results))
@@ -232,7 +232,7 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # - **The rules of `fit_photos` are {term}`post hoc`.** We picked them from 16 variants on these two data sets, so they may do less well on
-#   yours. We also tried choosing the rules anew on each training set, from eight combinations. That was noisier, and was not shown to raise accuracy at all.
+#   yours. We also tried choosing the rules anew on each training set, from eight combinations. That was noisier, and was not shown to beat taking no retake.
 # - **The data and the network are our choice.** The paper uses neither data set, and trains a whole ResNet-18. Here RecourseNet
 #   trains only a linear classifier, with our default training schedule and no tuning.
 # - **The scale is reduced.** Our copies of the photographs are small JPEGs, and the network sees them at half the size for which it was

@@ -76,7 +76,7 @@ page.opening()
 # ### The classifier, and Algorithm 1
 #
 # A view that will be retaken need not be classified well. So the paper picks a set $R$ of up to $b$ training views,
-# and replaces each by the sibling that the classifier finds easiest. With $\ell_{ij} = \log f(y_i \mid x_{ij})$, the
+# and replaces each by the sibling that the classifier finds easiest. With $\ell_{ij} = \log f(y_i \mid x_{ij})$, and with $r$ running over an object's views, the
 # classifier $f$ maximises
 #
 # $$\sum_{(i,j) \notin R} \ell_{ij} + \sum_{(i,j) \in R} \max_r \ell_{ir} .$$
@@ -302,7 +302,7 @@ page.figure(
 # ## Verdicts
 #
 # A task can tell the methods apart only if retakes help on it. So a claim can hold or fail only where retakes raise accuracy, either with a constant setting or with
-# the recommender, each tuned on a validation set of held-out objects. Both tasks in the table pass. The runs did not store their validation scores, so we made this check on their test sets.
+# the recommender, each tuned on a validation set of held-out objects. The synthetic task and the constructed task both pass. We should measure that rise on the validation set too, but these runs stored only their test scores, so we used those.
 
 # %% tags=["remove-input"]
 page.verdict_table()
@@ -314,7 +314,7 @@ page.verdict_table()
 # not get the paper's appendix. Our interpretations below also apply to the next chapter's shapes, speech and skin.
 #
 # - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target. It chooses the view with the highest product of two probabilities:
-#   the recommender's for that view's setting, and the classifier's for the true class. Trained that way, the recommender returned the setting that it was given, as we saw on the validation set.
+#   the recommender's for that view's setting, and the classifier's for the true class. Trained that way, the recommender tended to return the setting that it was given, as we saw on the validation set.
 #   So we fix the target at the object's best view, a {term}`post hoc` choice. The table "Every recommender" also has the paper's version, as "free to choose any view as its target".
 # - **The threshold δ.** We sort the objects by their best view's probability of the true class. As the paper says, we cut this list where the means of its two parts differ
 #   most, and put 1 − δ at the cut. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.

@@ -340,7 +340,7 @@ page.text(maps.fire_weeks(results))
 # %% tags=["remove-input"]
 page.answer(
     "Only once in 18 comparisons (three baselines in six scenarios), and we added that one after seeing the "
-    "results. With predictable fires and a loss built for its sets, it saves {interval "
+    "results. With predictable fires and a loss built for its sets (no misalignment, below), it saves {interval "
     "wildfire.control_beats_likeliest_cell/aligned} over location predict acting on its likeliest "
     "cell. Even there it does worse than persistence. The direct policy is ahead in all six "
     "scenarios, though not clearly in each. On average ORIGAMI's saving over it is {interval "
@@ -352,7 +352,7 @@ page.answer(
 # probability, so we can score a policy by its {term}`regret`: its expected loss minus that of the best possible action.
 #
 # The six scenarios vary two things. The fires are *predictable* from the week before, or they are not. And a cell's
-# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. Each seed simulates a landscape of its own.
+# lowest loss reveals its best action, except in a *misaligned* share of the map: none, half or all. Each seed simulates a landscape of its own. The average over the scenarios gets a verdict because three of them have signal.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -385,7 +385,7 @@ page.answer(
 page.figure(
     figures.training_size_figure(results),
     "Simulated fires: regret against the amount of training data, with 95% intervals over seeds. "
-    "The paper's ORIGAMI is in the left panel.",
+    "The paper's ORIGAMI is in the left panel, and the legend names the other kinds of sets.",
     alt="Regret against training weeks, for location predict and three kinds of sets",
 )
 
@@ -402,7 +402,7 @@ page.folded(
 page.answer(
     "Probably not. The paper's one two-year study ranks five methods: both ORIGAMIs, then location "
     "predict, the direct policy and a random action. Equally good methods would fall in that order "
-    "once in 60 studies. Ours do so about as rarely: {interval wildfire.papers_order/two_years} percent with "
+    "once in 60 studies. Our own two-year studies give it as rarely: {interval wildfire.papers_order/two_years} percent with "
     "location predict acting on expected loss, and {interval "
     "wildfire.papers_order_likeliest_cell/two_years} percent with the other rule."
 )
@@ -488,7 +488,7 @@ page.verdict_table()
 # | Loss and split | Not stated | Our own weighted percentiles, and a split by time |
 # | Network | A UNet in section 5.1, and a ResNet-18 in appendix B.1 | Both, narrower, and trained for fewer epochs |
 # | Training loss | "Binary cross entropy" | Softmax cross-entropy, since the target is one class of many. `-p criterion binary` follows the paper |
-# | Seeds | Not stated | Five for each Californian data set, three for each region of Turkey, and one for each two-year study |
+# | Seeds | Not stated | Five for each Californian data set, three for each region of Turkey, and one for each two-year study. Regions and studies do not share seeds |
 #
 # Several choices were post hoc:
 #

@@ -4,7 +4,7 @@ fires_modis:
   shipped: true
   size: 0.1 MB
   terms: &derived_terms Those of the sources in the rows below
-  credit: &derived_credit Derived by Refold from the fires, elevation, land cover and roads of the same region, in the rows below
+  credit: &derived_credit Derived by Refold from the same region's sources, in the rows below
   reader: refold.datasets.wildfire.builder:modis_content
   content: 03d725ac185c0298e1da107ab868b0973a5f10607d4b4afc8dcaa7365c93c8ff
 fires_modis_daily:
@@ -35,7 +35,7 @@ fires_turkey:
   reader: refold.datasets.wildfire.builder:turkey_content
   content: f7f8331c028405d23eeda878e2e4cf508eb9a48f2d8b87df33c2278bca60c8be
 fires_viirs:
-  title: Weekly VIIRS fire counts, weather and landscape, on the paper's grid
+  title: Weekly VIIRS fire counts, weather and landscape, on the paper's grid (made only if you supply the sources)
   derived_from: [viirs, era5, landfire]
   size: that of its sources
   terms: *derived_terms
@@ -176,7 +176,7 @@ viirs:
   terms: Open data
   credit: NASA FIRMS
 era5:
-  title: ERA5 weather ("single levels") as NetCDF, with wind (u10, v10) and temperature (t2m), 2020 and 2021, latitude 36 to 39 and longitude -121.75 to -118.5
+  title: ERA5 weather near the ground (the product "single levels") as NetCDF, with wind (u10, v10) and temperature (t2m), 2020 and 2021, latitude 36 to 39 and longitude -121.75 to -118.5
   files: ["wildfire/era5/*.nc", "wildfire/era5/*.zip"]
   size: an estimated 13 MB a variable, hourly
   address: https://cds.climate.copernicus.eu (reanalysis-era5-single-levels; needs a free key)

@@ -37,10 +37,11 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
     To fold is to merge outcomes into sets, which a classifier then predicts. `fit` compares
     candidates, which are copies of your classifier. One is trained on the outcomes. Another is
     trained on sets of the outcomes that have the same best action. Each is calibrated by
-    cross-validation. `fit` keeps a weighted ensemble of the candidates, unless one alone decides
-    clearly better. By default it folds only if that lowers the cross-validated loss by more than
-    one standard error. But a boosting classifier with 30 or more outcomes is slow to train, so it
-    starts with one set for each best action, and tries finer sets only while they help.
+    cross-validation. By default `fit` keeps only the unfolded candidate, unless folding lowers the
+    cross-validated loss by more than one standard error. If it does, `fit` keeps a weighted
+    ensemble of the candidates, or one that alone decides clearly better. A boosting classifier with
+    30 or more outcomes is slow to train, so it instead starts with one set for each best action,
+    and tries finer sets only while they help.
 
     Args:
         estimator: A classifier or Pipeline with `predict_proba`. It is cloned, and never changed.

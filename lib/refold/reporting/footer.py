@@ -29,6 +29,7 @@ _ORIGINS = {
     "computed": "just computed",
     "resumed": "computed by an earlier run of yours",
 }
+_WHAT_FRESH_DOES = ", where `--fresh` computes the stored trials again."
 _CODE_STATES = {True: "", False: " with local changes", None: ", not checked for changes"}
 
 
@@ -55,7 +56,7 @@ class Footer:
             f'<span class="refold-downloads">{links}</span>\n'
             f"<details>\n<summary>{_in_one_line(results)}</summary>",
             f"Profile: `{self.chapters[0].profile}`. {provenance(results)}",
-            f"Rerun: {code(self.command(fresh=bool(results)))}",
+            f"Rerun: {code(self.command(fresh=bool(results)))}{_WHAT_FRESH_DOES * bool(results)}",
             "</details>\n</div>",
         )
 
@@ -178,4 +179,4 @@ def _repeatability(results: list[Result]) -> str:
 
 def _data_names(result: Result) -> list[str]:
     names = [f"`{name}`" for name in result.identity.data if name in sources.manifest()]
-    return names or ["built into Refold or generated"]
+    return names or ["built in or generated"]

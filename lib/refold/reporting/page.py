@@ -128,8 +128,8 @@ class Page:
             f"**To run this page yourself,** [install Refold](../book/guide/running.md#install) "
             f"and download `{notebook}` with the button at the top. Open it in Jupyter, edit "
             "[the parameters](../book/guide/running.md#one-notebook-by-itself) in its first code "
-            "cell, and run all cells. Or run it from a shell, here at the smallest scale, with "
-            f"`papermill {notebook} out.ipynb -p profile quick`."
+            "cell, and run all cells. Or let the tool papermill run it from a shell, here at the "
+            f"smallest scale: `papermill {notebook} out.ipynb -p profile quick`."
         )
 
     def verdict_table(self) -> Text:

@@ -42,7 +42,7 @@ def verdict_table(rows: list[Verdict], *sources: pd.DataFrame) -> Text:
             verdict_with_reason(row),
             f"{our_figure(row)} {row.claim.unit}" if row.measured else "–",
             needed_value(row),
-            "–" if row.reported is None else f"{papers_figure(row)} ({_SIZES[row.size]})",
+            "no number" if row.reported is None else f"{papers_figure(row)} ({_SIZES[row.size]})",
         ]
         for _, of_claim in groupby(rows, key=lambda row: (row.whose, row.claim.id))
         for position, row in enumerate(of_claim)

@@ -61,7 +61,7 @@ def results(
         out: The output folder of your own runs, whose results are preferred to the recorded ones.
         data: The data folder of those runs, if it is not the one that the environment variable
             `REFOLD_DATA` names.
-        **parameters: The parameters of those runs, as they were given to `refold run -p`.
+        **parameters: The parameters that you changed for those runs, such as `epochs=5`.
 
     Returns:
         A DataFrame. `part` (a named group of trials), `data` (the data set's name), `seed`,

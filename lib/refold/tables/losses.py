@@ -44,7 +44,8 @@ def read_loss(
         priors: The name of the column that holds the outcomes' priors, or of the row if rows are
             actions. By default it is found by its name, such as "prior" or "Probability (%)".
         payoffs: If true, higher numbers are better, and the loss is their negative. Left out, they
-            are losses, and a table that looks like payoffs is refused.
+            are losses. But if the outcomes and actions share names, and each outcome's highest
+            number is under its own name, the table looks like payoffs and is refused.
         decimal: "point" or "comma", where the file leaves a number such as 1,200 in doubt. The
             other mark then groups thousands.
         sheet: The name of the sheet, where a workbook has several tables.

@@ -26,7 +26,7 @@ class Rule:
     combine: Combine | Literal["last"] = "add"
     """Whether to "add" the photos' logits, "fuse" their probabilities by averaging, or let a more
     confident photo "replace" an earlier one. To keep only the "last" photo is the paper's rule,
-    which is for baselines and is no option of `fit_photos`."""
+    which is no option of `fit_photos`. The "replace" baselines of `Evaluation` use it."""
     recommend: Recommend = "complement"
     """Whether to ask for a good setting that is unlike those used ("complement"), for the best
     unused one ("constant"), or for one that is "learnt" from the photo's likely class."""

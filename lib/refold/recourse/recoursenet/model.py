@@ -52,8 +52,8 @@ class RecourseNet:
     classes: tuple[Name, ...]
     """The label of each of the classifier's outputs."""
     settings: tuple[Setting, ...]
-    """The settings seen in training, sorted, or else `fit`'s `all_settings`. Only these are
-    recommended."""
+    """The `all_settings` that were given to `fit`, or by default the settings seen in training,
+    sorted. Only these are recommended."""
     counterfactuals: np.ndarray = field(repr=False)
     """The mean probability of the true class over the training views, by class and setting. A
     pair of class and setting that was never seen has that setting's mean over all classes."""

@@ -65,10 +65,10 @@ findings:
   - text: >-
       Refold adds a method that is not in the paper: it searches directly for the groups of outcomes that harm decisions
       least on sample forecasts. It is Refold's default, and is named regret, after the extra loss from deciding with only the
-      groups' probabilities. We tested it against two baselines that see no forecasts: Ward clustering of the outcomes' losses, and
+      groups' probabilities. We tested it against two baselines that see no forecasts: Ward clustering of each outcome's losses minus their mean, and
       grouping the outcomes by their best action. On generated problems it has
       {mean folding.regret_beats_clustering/generated}% of the regret of whichever baseline does better on the problem. A third
-      baseline, k-means, was not part of that test. It is the strongest of the three on average, and also has more regret than our method.
+      baseline, k-means on the same numbers, was not part of that test. It is the strongest of the three on average, and also has more regret than our method.
     rests_on:
       folding.regret_beats_clustering: {generated: holds}
 sections:

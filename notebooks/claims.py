@@ -63,7 +63,7 @@ scorecard.answers(chapters, "ORIGAMI")
 # classifier's hardest training inputs with easier ones of the same objects, and trains for an extra epoch after each round. The paper says that it trains with the optimiser Adam, and the authors' code uses
 # stochastic gradient descent (SGD), so [we ran both](retakes.ipynb).
 #
-# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. The tables here leave out spoken commands, photos of skin lesions, and
+# *Shapes-Large* has four training images of each 3D object from the ModelNet10 data set, and *Shapes-Small* has two. The classifier is a five-layer network of ours, unless a row names the paper's ResNet-18. The tables here leave out spoken commands, photos of skin lesions, and
 # a linear classifier on frozen features. Some claims fail there, and those results are [further down](#every-verdict-by-chapter). The paper's *Classifier table* is its unnumbered table of ways to train the classifier.
 #
 # The recommender has one hyperparameter, δ. If an object's easiest image gives the true class a probability above 1 − δ, the recommender is taught to ask for that image's setting.

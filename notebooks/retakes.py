@@ -17,7 +17,7 @@
 # views to retake. The {term}`recommender` names the setting for each retake. And {term}`greedy training` trains the classifier
 # for extra epochs, while it replaces the hardest training views by easier views of the same objects.
 #
-# We rebuild the paper's table of classifiers and its Figures 4 to 8, with a smaller network. The paper says that it trains with the optimiser
+# We rebuild the paper's table of classifiers and its Figures 4 to 8, on smaller images. The classifier is a five-layer network of ours, except where we name the paper's ResNet-18. The paper says that it trains with the optimiser
 # Adam, but the authors' code uses stochastic gradient descent (SGD), so we ran both. A *set-up* is one data set with one network and optimiser.
 
 # %% tags=["parameters", "remove-cell"]
@@ -55,7 +55,7 @@ results, verdicts = report.of_the_method(page.frame), page.chapter.verdicts
 main, part = report.main_parts(results), by_part(results)
 plotted = main.query("part != 'large_frozen'")
 by_class = main.query("by_class_and_epoch")
-all_shapes = main.query("part in ['large', 'small', 'large_sgd', 'small_sgd']")
+all_shapes = main[main["part"].str.fullmatch("(large|small)(_resnet)?(_sgd)?")]
 shapes = [part[key] for key in ("large_sgd", "small_sgd") if key in part]
 
 # %% tags=["remove-input"]
@@ -70,8 +70,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer(
-    "On our rendered shapes, only the recommender is shown to beat its simplest alternative, and it does "
-    "not do so in every set-up. The retakes themselves do help: they raise accuracy on our large set of "
+    "On our rendered shapes, only the recommender is shown to beat its simplest alternative, and only "
+    "in some set-ups. The retakes themselves do help: they raise accuracy on our large set of "
     "shapes by {interval recourse.retaking_helps/large_sgd} points with SGD, where the paper has "
     "{paper recourse.retaking_helps/large_sgd}."
 )
@@ -96,7 +96,7 @@ page.opening()
 #   contrast. These models are **not for clinical use**.
 #
 # Our five-layer network barely learns the skin images. There we use *frozen features*: we train only a linear layer, on top of a pretrained ResNet-18.
-# We also run Shapes-Large that way. The shapes with a network trained from scratch are nearest to the paper's set-up, so the book's front page reports only those.
+# We also run Shapes-Large that way. The front page reports only the shapes with a network trained from scratch, which are nearest to the paper's set-up.
 #
 # Each seed draws its own training and test objects, views, corruptions and initial weights. Each test object exists
 # under every setting, so a retake swaps one of its views for another.
@@ -140,8 +140,8 @@ for rows in [shapes[0], *others]:
 
 # %% tags=["remove-input"]
 page.answer(
-    "The paper's table reproduced only in part. Greedy training beats the baseline with SGD, but shows no "
-    "gain of the paper's size with Adam, and is slightly worse than the baseline on frozen features. Its "
+    "The paper's table reproduced only in part. Greedy training beats the baseline when the five-layer network "
+    "trains with SGD. It shows no gain of the paper's size with Adam or with ResNet-18, and is slightly worse on frozen features. Its "
     "lead over replacing the views all at once is smaller than the paper's in every set-up."
 )
 
@@ -169,7 +169,7 @@ page.text(tables.differences(main, verdicts, "classifier"))
 
 # %% tags=["remove-input"]
 page.answer(
-    "On our shapes it does: with SGD, longer training gains as much as greedy training. On the spoken "
+    "On our shapes it does: wherever greedy training gains much, longer training gains as much. On the spoken "
     "commands with SGD the extra epochs give most of the gain, but greedy training adds "
     "{interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points to it. With Adam, the "
     "comparison is undecided. Most of these rows rest on few seeds."
@@ -197,33 +197,49 @@ page.answer(
 )
 
 # %% [markdown]
-# ### Did the authors' baseline stop early too?
+# ## Does the paper's network gain too?
 
 # %% tags=["remove-input"]
 page.answer(
-    "We cannot tell. Perhaps only our five-layer network stops early. With SGD it takes "
-    "half as many training steps as the paper's ResNet-18, because we have half as many shapes. Its "
-    "accuracy is well below that of the paper's baseline, whereas with Adam it is close. And "
-    "one-shot, which also has the extra epochs, gains much more for us than in the paper. So the paper's "
-    "baseline may have been well trained. But in its Figure 7a, greedy training starts from about as low a "
-    "log-probability of the true class as ours does with SGD. The paper does not say whether that is on training or test data. Training "
-    "ResNet-18 for the paper's number of steps would test the early stop, and we have not done so."
+    "Not in our runs. ResNet-18 does not stop early with SGD: longer training changes its accuracy by "
+    "{interval recourse.longer_training_helps/small_resnet_sgd} points. But greedy training does not give "
+    "it the paper's gain of {paper recourse.greedy_beats_full/small_resnet_sgd} points either. The change is "
+    "{interval recourse.greedy_beats_full/small_resnet_sgd} with SGD, and "
+    "{interval recourse.greedy_beats_full/small_resnet} with Adam. With no retake the classifiers are close, "
+    "so most of the loss with SGD comes from their recommenders."
 )
 
 # %% [markdown]
-# The paper's steps below assume batches of 32 and 30 epochs, as in the authors' code and its one training log.
+# We added these runs after seeing the five-layer results. They use Shapes-Small, with three seeds. We have half as many shapes as the paper, so batches of 16 give
+# the number of steps that the authors' code takes with batches of 32. With Adam, the network has half the usual channels, to save time.
 
 # %% tags=["remove-input"]
-page.text(tables.baselines_table(all_shapes))
+page.figure(
+    figures.networks_figure(main),
+    "Four ways to train the classifier on Shapes-Small, with 95% intervals. The paper's row is on its own shapes.",
+    alt="The accuracy of four classifiers with ResNet-18, with a five-layer network and in the paper",
+)
+
+# %% tags=["remove-input"]
+page.answer(
+    "We still cannot tell whether the authors' baseline, on larger images of other shapes, stopped early. "
+    "For that idea, it is less accurate than our ResNet-18, and the paper's Figure 7a starts as low as our "
+    "undertrained network does. Against it, one-shot also has the extra epochs, and gains little in the paper."
+)
+
+# %% tags=["remove-input"]
+page.folded(
+    "Each baseline's training steps (the paper's assume 30 epochs, as in the one log in its code)",
+    tables.baselines_table(all_shapes),
+)
 
 # %% [markdown]
 # ## Figure 4: the trigger
 
 # %% tags=["remove-input"]
 page.answer(
-    "Figure 4 reproduced with SGD, where RecourseNet lies well above the baselines. It did not reproduce "
-    "with Adam, where it is level with the best of them, or on frozen features, where RecourseNet is "
-    "behind."
+    "Figure 4 reproduced for the five-layer network with SGD, where RecourseNet lies well above the "
+    "baselines. With Adam or with ResNet-18 it has no clear lead, and on frozen features it is behind."
 )
 
 # %% [markdown]
@@ -251,8 +267,7 @@ page.text(tables.differences(main, verdicts, "trigger"))
 page.answer(
     "No, it comes from the classifier. On the shapes the whole lead is there before any view is retaken, "
     "and the paper's own curves start at least as far apart. When both triggers get the same classifier, "
-    "retaking the least confident views is slightly better on the shapes and the skin, and about as good "
-    "on the spoken commands."
+    "retaking the least confident views is slightly better, or about as good, in every set-up."
 )
 
 # %% tags=["remove-input"]
@@ -264,7 +279,7 @@ page.text(tables.differences(main, verdicts, "trigger_alone"))
 # %% tags=["remove-input"]
 page.answer(
     "Figure 5 reproduced only in part. In the paper, RecourseNet is the best recommender with every view retaken, on "
-    "all four data sets. For us it is best on the shapes with SGD, once we tune it. On Shapes-Large with "
+    "all four data sets. For us it is best on the shapes with the five-layer network and SGD, once we tune it. On Shapes-Large with "
     "Adam, a simpler version of it is {size recourse.recommender_beats_only_phi/large} points more "
     "accurate."
 )
@@ -295,8 +310,8 @@ page.figure(
 page.answer(
     "With the paper's δ it does on Shapes-Large, and shows no lead on Shapes-Small. With the tuned δ it "
     "leads on both, but that comparison tunes only one side. If the constant setting is also chosen on "
-    "the validation set, the lead remains with SGD and is undecided with Adam. All these differences are "
-    "with every view retaken."
+    "the validation set, the lead remains with SGD and is undecided with Adam. With ResNet-18, every comparison is "
+    "undecided. All these differences are with every view retaken."
 )
 
 # %% tags=["remove-input"]
@@ -321,8 +336,8 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "On the shapes it beats Only φ with SGD, and not with Adam. With the paper's δ, Only φ is ahead in "
-    "three of the four set-ups. So our runs do not show that the whole recommender is reliably better "
+    "On the shapes it beats Only φ just for the five-layer network with SGD. With the paper's δ, Only φ is ahead in "
+    "most set-ups. So our runs do not show that the whole recommender is reliably better "
     "than this simpler one."
 )
 
@@ -356,11 +371,10 @@ page.text(tables.differences(by_class, verdicts, "worst_class"))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Figure 7a reproduced, and Figure 7b reproduced only on the shapes with SGD. The paper says that "
+    "Figure 7a reproduced, and Figure 7b only on the shapes with the five-layer network and SGD. The paper says that "
     "training the classifier (a) and then the recommender (b) raises its *joint objective*, the mean log-probability of the true class after the "
     "retakes. Greedy training raises it in every set-up, though we measure that on the training "
-    "views, where any training should. Training the recommender has no clear effect with Adam or on "
-    "the spoken commands."
+    "views, where any training should. Elsewhere, training the recommender does not clearly raise it."
 )
 
 # %% tags=["remove-input"]
@@ -387,7 +401,7 @@ page.answer(
 for rows in shapes:
     page.figure(
         figures.recommended_figure(rows),
-        "The paper's Figure 8, for one seed with SGD: how often each setting is recommended for each class.",
+        f"The paper's Figure 8 on {name(rows['part'].iloc[0])}, for one seed: how often each setting is recommended for each class.",
         alt="Heat map of how often each setting is recommended for each class",
     )
 
@@ -473,7 +487,7 @@ page.folded("Three ways to use the trigger", tables.budget_table(main))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Measured in those ways, longer training is slightly ahead on the shapes with SGD. Greedy training is "
+    "Measured in those ways on the five-layer network, longer training is slightly ahead on the shapes with SGD. Greedy training is "
     "ahead on the shapes with Adam, and on the spoken commands with SGD."
 )
 
@@ -521,7 +535,7 @@ page.folded("The choice of severity", tables.severity_table(page.frame))
 # ## Verdicts
 #
 # The paper's five main comparisons, pictured below, get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
-# their intervals elsewhere. We chose how many seeds to run from the spread of the first five or six, so that an effect of the paper's size would show.
+# their intervals elsewhere. For the five-layer network, we chose the number of seeds from the spread of the first five or six, so that an effect of the paper's size would show.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -544,15 +558,15 @@ page.folded("Speed and memory", tables.costs_table(results, page.run.profile))
 # | Shapes | 3,300 of ShapeNet, which needs permission to download | About half as many of ModelNet10, whose classes are all furnishings |
 # | Good and corrupted settings | Fixed for each class | Drawn for each seed. The good one is where a briefly trained classifier does best on the validation set |
 # | Speech | 2,000 commands by text-to-speech | 500 of our own, at a pitch of 0 or ±4 semitones, a speed of 0.75 to 2, and noise down to −5 dB |
-# | Skin | 70 test objects | More test objects. Zoom of 1 to 3, illumination of 0.4 to 1.6 and contrast of 0.4 to 2, each raised to the power 1.5 |
-# | Classifier | ResNet-18 from scratch, at 224 px | Five convolutions from scratch, at 32 px for the shapes; or a linear layer on frozen features at 64 px |
-# | Optimiser | Adam at 0.001 in the paper, and SGD at 0.001 in the code | Both, for 30 epochs, as in the one training log that comes with the code. Adam has batches of 64 |
+# | Skin | 70 test objects | More test objects. Zoom of 1 to 3, illumination of 0.4 to 1.6 and contrast of 0.4 to 2, each raised to the power 1.5, which we call the severity |
+# | Classifier | ResNet-18 from scratch, at 224 px | Five convolutions from scratch, at 32 px for the shapes; ResNet-18 from scratch at 32 px on Shapes-Small, with half the channels under Adam; or a linear layer on frozen features at 64 px |
+# | Optimiser | Adam at 0.001 in the paper, and SGD at 0.001 in the code | Both, for 30 epochs, as in the one training log that comes with the code. Batches have 32 views with SGD, as in the code, 64 with Adam, and 16 for ResNet-18 |
 # | Views that greedy training replaces | 1,000 views, in 100 rounds | The same share of the views, in 100 rounds |
 # | The recommender's threshold δ | Set by a rule from the training losses | The best of five values on the validation set (post hoc), unless a table says "paper's δ". Our reading of that rule is one of the five |
 # | The baseline IRM | A pretrained ResNet-18 | A small network on the classifier's features, with a weight of 1 on its invariance penalty |
 #
 # The main paper gives no levels for the speech or the skin, and no strengths for the corruptions. We fixed
-# ours before seeing any result, apart from the skin's severity above. They may be milder or harsher than the authors'. The seeds draw from one
+# ours before seeing any result, apart from the skin's severity. They may be milder or harsher than the authors'. The seeds draw from one
 # pool of objects, so the intervals apply only to that pool. The `paper` {term}`profile` has the paper's model and reads
 # ShapeNet. It **has not been run**, beyond a few steps on a CPU.
 #

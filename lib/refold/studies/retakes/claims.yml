@@ -8,9 +8,9 @@ claims:
   - id: recourse.retaking_helps
     headline: &nearest [small_resnet_sgd, small_resnet, large_sgd, small_sgd, large, small]
     why: >-
-      On rendered 3D shapes, retaking every image under the recommended camera setting raises accuracy by
-      {interval recourse.retaking_helps/large_sgd} points with the optimiser SGD, where the paper has
-      {paper recourse.retaking_helps/large_sgd}.
+      On rendered 3D shapes, retaking every image under the recommended camera setting raises the accuracy of
+      ResNet-18 by {interval recourse.retaking_helps/small_resnet_sgd} points with the optimiser SGD, where the paper has
+      {paper recourse.retaking_helps/small_resnet_sgd}.
     whose: authors
     where: Figure 4
     statement: Retaking an input as recommended raises accuracy
@@ -25,10 +25,9 @@ claims:
   - id: recourse.greedy_beats_full
     headline: *nearest
     why: >-
-      On rendered shapes it gains {interval recourse.greedy_beats_full/large_sgd} points with the optimiser
-      SGD and {interval recourse.greedy_beats_full/large} with Adam, where the paper has
-      {paper recourse.greedy_beats_full/large}. With SGD our small network is undertrained, and ordinary
-      training for the same extra epochs gains as much.
+      With ResNet-18 and SGD it changes accuracy by {interval recourse.greedy_beats_full/small_resnet_sgd} points,
+      where the paper has a gain of {paper recourse.greedy_beats_full/small_resnet_sgd}. It gives such a gain only to a
+      five-layer network that SGD leaves undertrained, and there ordinary training for the same extra epochs gains as much.
     whose: authors
     where: Classifier table
     statement: Greedy training, which replaces the hardest training inputs a few at a time, beats ordinary training
@@ -45,10 +44,9 @@ claims:
   - id: recourse.greedy_beats_one_shot
     headline: *nearest
     why: >-
-      With SGD the gain is {interval recourse.greedy_beats_one_shot/large_sgd} points on the large set of
-      rendered shapes and {interval recourse.greedy_beats_one_shot/small_sgd} on the small one, where the
-      paper has {paper recourse.greedy_beats_one_shot/large_sgd} and
-      {paper recourse.greedy_beats_one_shot/small_sgd}. All our intervals on the shapes lie below the
+      On the small set of rendered shapes with SGD, the gain is {interval recourse.greedy_beats_one_shot/small_resnet_sgd} points
+      for ResNet-18 and {interval recourse.greedy_beats_one_shot/small_sgd} for a five-layer network, where the
+      paper has {paper recourse.greedy_beats_one_shot/small_sgd}. All our intervals on the shapes lie below the
       paper's figures.
     whose: authors
     where: Classifier table
@@ -83,10 +81,10 @@ claims:
   - id: recourse.trigger_beats_score
     headline: *nearest
     why: >-
-      On rendered shapes it leads by {interval recourse.trigger_beats_score/large_sgd} points with SGD and
-      by {interval recourse.trigger_beats_score/large} with Adam, where the paper has
-      {paper recourse.trigger_beats_score/large}. The paper's comparison gives the baseline a weaker
-      classifier, and with the same classifier the baseline is slightly ahead.
+      On the small set of rendered shapes with SGD, the difference is {interval recourse.trigger_beats_score/small_resnet_sgd} points
+      for ResNet-18 and {interval recourse.trigger_beats_score/small_sgd} for a five-layer network, where the paper has
+      {paper recourse.trigger_beats_score/small_sgd}. The paper's comparison gives only RecourseNet the extra epochs of
+      greedy training. With the same classifier for both, RecourseNet has no lead.
     whose: authors
     where: Figure 4
     statement: RecourseNet beats a baseline that retakes the least confident inputs
@@ -110,12 +108,12 @@ claims:
   - id: recourse.recommender_with_papers_delta_beats_constant
     headline: *nearest
     why: >-
-      With SGD it leads by {interval recourse.recommender_with_papers_delta_beats_constant/large_sgd} points
-      on the large set of rendered shapes and by
+      With a five-layer network and SGD, the difference is {interval recourse.recommender_with_papers_delta_beats_constant/large_sgd} points
+      on the large set of rendered shapes and
       {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} on the small one, where the
       paper has {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
-      {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd}. It leads on both sets once
-      we tune one of its hyperparameters. We chose both the tuned and the untuned comparison after seeing results.
+      {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd}. The recommender leads on both sets once
+      we tune one of its hyperparameters, but with ResNet-18 our three seeds leave it undecided. We chose these comparisons after seeing results.
     whose: authors
     post_hoc: true
     where: Figure 5
@@ -183,36 +181,36 @@ findings:
       The paper claims that its recommender beats always asking for the same setting, by
       {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
       {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd} points of accuracy on a large
-      and a small set of rendered shapes. With the optimiser SGD we measure
+      and a small set of rendered shapes. With a five-layer network and the optimiser SGD we measure
       {interval recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
       {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} (a post hoc test), so only
       the first lead appears. If a validation set chooses both that one setting and a hyperparameter of the
-      recommender, the recommender leads on both sets with SGD. With the optimiser Adam, neither set then
-      shows a clear lead.
+      recommender, the recommender leads on both sets with SGD. With the optimiser Adam, or with the paper's ResNet-18, it then
+      shows no clear lead.
     rests_on:
       recourse.recommender_with_papers_delta_beats_constant: {large_sgd: holds, small_sgd: inconclusive}
       recourse.validated_recommender_beats_constant:
         {large_sgd: holds, small_sgd: holds, large: inconclusive, small: inconclusive}
   - text: >-
-      The paper claims that greedy training raises accuracy on its large set of shapes by
-      {paper recourse.greedy_beats_full/large} points. We measure
-      {interval recourse.greedy_beats_full/large_sgd} with SGD and {interval recourse.greedy_beats_full/large}
-      with Adam. On our shapes the gain with SGD comes from greedy training's extra epochs, since ordinary
-      training for as many epochs gains as much. That may be true only of our small network. On spoken
+      The paper claims that greedy training raises accuracy on its small set of shapes by
+      {paper recourse.greedy_beats_full/small} points. With its network, ResNet-18, and its number of training steps, but
+      on smaller images, we measure {interval recourse.greedy_beats_full/small_resnet_sgd} with SGD and
+      {interval recourse.greedy_beats_full/small_resnet} with Adam. Our five-layer network does gain
+      {interval recourse.greedy_beats_full/small_sgd} with SGD, but ordinary training for as many epochs gains as much. On spoken
       commands greedy training does beat the longer training, by
       {interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points with SGD, over so few seeds that it could be chance.
     rests_on:
-      recourse.greedy_beats_full: {large_sgd: holds, large: inconclusive}
+      recourse.greedy_beats_full: {small_resnet_sgd: fails, small_resnet: inconclusive, small_sgd: holds}
       recourse.greedy_beats_full_at_equal_epochs:
         {large_sgd: inconclusive, small_sgd: inconclusive, commands_sgd: holds}
   - text: >-
       The paper claims that RecourseNet beats a baseline that retakes the least confident inputs, by
-      {paper recourse.trigger_beats_score/large_sgd} points on its large set of shapes, and with SGD we measure
-      {interval recourse.trigger_beats_score/large_sgd}. But that comparison also gives RecourseNet a better
+      {paper recourse.trigger_beats_score/large_sgd} points on its large set of shapes. With a five-layer network and SGD we measure
+      {interval recourse.trigger_beats_score/large_sgd}, and with ResNet-18 no lead. But the paper's comparison also gives RecourseNet a better
       classifier, from greedy training. With the same classifier for both, RecourseNet's trigger is
       {size recourse.trigger_beats_confidence/large_sgd} points behind, so the lead does not come from the trigger.
     rests_on:
-      recourse.trigger_beats_score: {large_sgd: holds}
+      recourse.trigger_beats_score: {large_sgd: holds, small_resnet_sgd: inconclusive, small_resnet: inconclusive}
       recourse.trigger_beats_confidence: {large_sgd: fails, small_sgd: fails, large: fails, small: fails}
   - text: >-
       On skin images the paper reports that greedy training gains

@@ -1,5 +1,6 @@
 """What the extra training gives, with each network, and the paper's Figures 6 to 8."""
 
+import re
 from typing import Any
 
 import numpy as np
@@ -29,12 +30,9 @@ _CLASSIFIERS = {  # the label, colour and marker of each
     "greedy": ("greedy", style.BLUE, "D"),
     "full_longer": ("longer training", style.ORANGE, "^"),
 }
-_NETWORKS = {  # by part, all on Shapes-Small
-    "small_resnet_sgd": "ResNet-18, SGD",
-    "small_resnet": "ResNet-18, Adam",
-    "small_sgd": "five layers, SGD",
-    "small": "five layers, Adam",
-}
+_ON_SHAPES_SMALL = ("small_resnet_sgd", "small_resnet", "small_sgd", "small")
+_NETWORKS = {"resnet18": "ResNet-18", "small": "five layers", "linear": "one layer"}
+_OPTIMISERS = {"sgd": "SGD", "adam": "Adam"}
 _FIGURE_6 = ("recoursenet", "constant", "siblings_only", "only_phi")
 
 
@@ -63,7 +61,7 @@ def extra_training_figure(main: pd.DataFrame, frame: pd.DataFrame) -> style.Pict
         )
     ).set_axis(["optimiser", "baseline_fit", "gain"], axis=1)
     source = pd.concat([main[["trial"]], swept[["trial"]]])
-    picture, (left, right) = style.figure(1, 2, 3.6, pd.concat([gains, sweep]), source)
+    picture, (left, right) = style.figure(1, 2, 4.4, pd.concat([gains, sweep]), source)
     _draw_gains(left, gains)
     _draw_sweep(right, sweep)
     return picture
@@ -76,9 +74,8 @@ def _draw_gains(ax: Any, gains: pd.DataFrame) -> None:
             style.whisker(ax, y + offset, gain, color=colour, label=None if y else label)
     ax.plot(list(map(_papers_gain, parts)), range(len(parts)), label="the paper", **_PAPERS)
     ax.axvline(0, color=style.GREY, lw=0.8)
-    ax.set_yticks(
-        range(len(parts)), [name(part).replace(", frozen", ",\nfrozen") for part in parts]
-    )
+    labels = [re.sub(", (frozen|ResNet)", ",\n\\1", name(part)) for part in parts]
+    ax.set_yticks(range(len(parts)), labels)
     ax.set(xlabel="gain over full data,\nwith no retake (points)", ylim=(len(parts) - 0.5, -0.5))
     ax.legend(loc="lower center", bbox_to_anchor=(0.3, 1), ncols=3, handlelength=1, columnspacing=1)
 
@@ -120,7 +117,10 @@ def networks_figure(frame: pd.DataFrame) -> style.Picture:
         for when, by_method in papers.items()
         for method, mean in by_method.items()
     ]
-    shown = {label: parts[part] for part, label in _NETWORKS.items() if part in parts}
+    shown = {
+        f"{_NETWORKS[setting(rows, 'network')]}, {_OPTIMISERS[setting(rows, 'optimiser')]}": rows
+        for rows in (parts[part] for part in _ON_SHAPES_SMALL if part in parts)
+    }
     ours = [
         (label, when, method, interval(100 * measure(rows, method)))
         for label, rows in shown.items()

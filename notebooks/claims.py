@@ -113,6 +113,9 @@ scorecard.answers(chapters, "RecourseNet")
 #   Refold's own *regret objective* searches for the sets with the least regret.
 # - **Wildfires.** *Persistence* acts as if the largest fire stayed where it was. The *vote* gives a set the action that is best for most of its cells. *Two-year studies* are pieces of our data
 #   as long as the paper's. With *no misalignment*, a simulated cell's lowest loss always reveals its best action.
+# - **Active learning.** ORIGAMI merges classes on which the models have similar losses, and its *hardest set* has the highest loss. It takes one batch of images from that set
+#   in each epoch. With *whole sets*, it takes all of them.
+# - **Networks that pick merges.** The paper trains one network for each number of outcomes. *Refold's own network* is a single one for all sizes.
 # - **Three real tasks.** *Bike stocking* chooses how many hire bikes to provide, *CLINC150 routing* sends a request to an automatic desk or to a person, and *CIFAR-100 filing* files an image under a broad category.
 #   Our [`FoldedClassifier`](../book/guide/classifier.md) makes such decisions. It tries several groupings of the outcomes, its *candidates*, by cross-validation.
 # - **Retakes.** [`fit_photos`](../book/guide/photos.md) is our own method. *Only φ* is the paper's name for a simpler recommender, and φ is its symbol for the recommender's weights.

@@ -296,7 +296,7 @@ page.verdict_table()
 # - **An action's cost on a set is its mean cost over the set's outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
 # - **One choice was post hoc.** By default `FoldedClassifier` does not try regret sets, because they added nothing on these
 #   test sets. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.
-# - **Boosting with many outcomes, as on the bikes, has a cheaper search.** `FoldedClassifier` first tries one set for each best action. It then tries twice as many
+# - **Boosting with many outcomes, as on the bikes, is an exception, with a cheaper search.** There `FoldedClassifier` first tries one set for each best action. It then tries twice as many
 #   regret sets, and goes on doubling their number for as long as that clearly helps.
 # - **The training sets and models are small,** so that every baseline could be tuned on a CPU. A larger forest still gains a little.
 # - **Tuning used one run** for each method, task and learner, at the middle training size. It chose the strength of regularisation, one of

@@ -247,7 +247,7 @@ page.folded(
 # - The max-increase objective needs a fold's largest gap under any forecast. The paper looks for it by a local search, the concave-convex procedure.
 #   We solve for it exactly, and offer the search as `solver="ccp"`.
 # - Its pseudocode for the integral objective takes more time than its Proposition 2 states. Our code meets the bound.
-# - It does not compare the decisions that its objectives lead to, so the problems, the baselines and the measure of regret are ours.
+# - The paper does not compare the decisions that its objectives lead to, so the problems, the baselines and the measure of regret are ours.
 #
 # ## Things to try
 #

@@ -315,7 +315,7 @@ page.verdict_table()
 #
 # - **The recommender's targets.** The paper's objective lets the recommender choose any of an object's views as its target. It chooses the view with the highest product of two probabilities:
 #   the recommender's for that view's setting, and the classifier's for the true class. Trained that way, the recommender tended to return the setting that it was given, as we saw on the validation set.
-#   So we fix the target at the object's best view, a {term}`post hoc` choice. The table "Every recommender" also has the paper's version, as "free to choose any view as its target".
+#   So wherever the target is one of the object's views, we fix it at the best view, a {term}`post hoc` choice. The table "Every recommender" also has the paper's version, as "free to choose any view as its target".
 # - **The threshold δ.** We sort the objects by their best view's probability of the true class. As the paper says, we cut this list where the means of its two parts differ
 #   most, and put 1 − δ at the cut. Such a cut tends to fall at one end of the list, so that almost all objects get the same kind of target.
 #   On the shapes, spoken commands and skin we therefore also choose δ on a validation set, which is post hoc.

@@ -70,8 +70,8 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer(
-    "On our rendered shapes, only the recommender is shown to beat its simplest alternative, and only "
-    "in some set-ups. The retakes themselves do help: they raise accuracy on our large set of "
+    "On our rendered shapes, the recommender beats a constant setting, but only in some set-ups. "
+    "Greedy training does not clearly beat training for as long, and the trigger does not beat retaking the least confident views. The retakes themselves do help: they raise accuracy on our large set of "
     "shapes by {interval recourse.retaking_helps/large_sgd} points with SGD, where the paper has "
     "{paper recourse.retaking_helps/large_sgd}."
 )
@@ -201,7 +201,7 @@ page.answer(
 
 # %% tags=["remove-input"]
 page.answer(
-    "Not in our runs. ResNet-18 does not stop early with SGD: longer training changes its accuracy by "
+    "Not in our runs. ResNet-18 shows no sign of stopping early with SGD: longer training changes its accuracy by "
     "{interval recourse.longer_training_helps/small_resnet_sgd} points. But greedy training does not give "
     "it the paper's gain of {paper recourse.greedy_beats_full/small_resnet_sgd} points either. The change is "
     "{interval recourse.greedy_beats_full/small_resnet_sgd} with SGD, and "
@@ -223,8 +223,9 @@ page.figure(
 # %% tags=["remove-input"]
 page.answer(
     "We still cannot tell whether the authors' baseline, on larger images of other shapes, stopped early. "
-    "For that idea, it is less accurate than our ResNet-18, and the paper's Figure 7a starts as low as our "
-    "undertrained network does. Against it, one-shot also has the extra epochs, and gains little in the paper."
+    "It may have: it is less accurate than our ResNet-18, and its log-probability of the true class "
+    "([Figure 7a](#figure-7-the-joint-objective)) is as low as our undertrained network's. But then one-shot, which also has the extra "
+    "epochs, should gain much in the paper, and it does not."
 )
 
 # %% tags=["remove-input"]
@@ -266,7 +267,7 @@ page.text(tables.differences(main, verdicts, "trigger"))
 # %% tags=["remove-input"]
 page.answer(
     "No, it comes from the classifier. On the shapes the whole lead is there before any view is retaken, "
-    "and the paper's own curves start at least as far apart. When both triggers get the same classifier, "
+    "and the paper's own curves also start apart, by at least their mean lead. When both triggers get the same classifier, "
     "retaking the least confident views is slightly better, or about as good, in every set-up."
 )
 
@@ -289,7 +290,7 @@ page.answer(
 # true class, the target is the setting of that object's best view. Otherwise it is the class's best setting in the *counterfactual table*, which holds the classifier's mean confidence by
 # class and setting.
 #
-# The paper sets δ by a rule that splits the objects into easy and hard. Our reading of it, the *paper's δ*, splits them where the two groups' mean confidences differ most. After seeing that do poorly, we chose δ on a validation set, which is post hoc.
+# The paper sets δ by a rule that splits the objects into easy and hard. Our reading of it, the *paper's δ*, splits them where the two groups' mean confidences differ most. After seeing that do poorly, we chose δ on a validation set. We picked the comparisons of both afterwards, so all are post hoc.
 # RecourseNet uses this *tuned δ* unless we say otherwise.
 #
 # The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation has no
@@ -308,10 +309,10 @@ page.figure(
 
 # %% tags=["remove-input"]
 page.answer(
-    "With the paper's δ it does on Shapes-Large, and shows no lead on Shapes-Small. With the tuned δ it "
+    "With the five-layer network and the paper's δ it does on Shapes-Large, and shows no lead on Shapes-Small. With the tuned δ it "
     "leads on both, but that comparison tunes only one side. If the constant setting is also chosen on "
-    "the validation set, the lead remains with SGD and is undecided with Adam. With ResNet-18, every comparison is "
-    "undecided. All these differences are with every view retaken."
+    "the validation set, the lead remains with SGD and is undecided with Adam. With ResNet-18 and Adam, the paper's δ loses to Constant, on three seeds that agree "
+    "unusually closely. ResNet-18's other comparisons are undecided. All these differences are with every view retaken."
 )
 
 # %% tags=["remove-input"]
@@ -336,7 +337,7 @@ page.folded(
 
 # %% tags=["remove-input"]
 page.answer(
-    "On the shapes it beats Only φ just for the five-layer network with SGD. With the paper's δ, Only φ is ahead in "
+    "On the shapes, trained from scratch, it beats Only φ just for the five-layer network with SGD. With the paper's δ, Only φ is ahead in "
     "most set-ups. So our runs do not show that the whole recommender is reliably better "
     "than this simpler one."
 )
@@ -349,7 +350,7 @@ page.text(tables.differences(all_shapes, verdicts, "only_phi"))
 
 # %% tags=["remove-input"]
 page.answer(
-    "Figure 6 reproduced on the shapes, and is undecided on the spoken commands. The paper says that "
+    "Figure 6 reproduced in all but one of our set-ups on the shapes, and is undecided in that one and on the spoken commands. The paper says that "
     "RecourseNet is good on every class, and that Constant is not. On Shapes-Large with SGD, "
     "RecourseNet's worst class is {interval recourse.recommender_lifts_worst_class/large_sgd} points more "
     "accurate than Constant's, though it is still far below the best class. Only RecourseNet is tuned in "
@@ -373,7 +374,7 @@ page.text(tables.differences(by_class, verdicts, "worst_class"))
 page.answer(
     "Figure 7a reproduced, and Figure 7b only on the shapes with the five-layer network and SGD. The paper says that "
     "training the classifier (a) and then the recommender (b) raises its *joint objective*, the mean log-probability of the true class after the "
-    "retakes. Greedy training raises it in every set-up, though we measure that on the training "
+    "retakes. Greedy training raises it wherever we stored it, though we measure that on the training "
     "views, where any training should. Elsewhere, training the recommender does not clearly raise it."
 )
 
@@ -470,7 +471,12 @@ for label, model in models.items():
 # ## Further controls
 #
 # **Other triggers.** In the picture that opens below, six triggers share one classifier and recommender. *Gain* is RecourseNet's expected rise in confidence. *Margin* and
-# *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help. To *decide as views arrive* is to rank each gain among earlier ones only.
+# *entropy* are two more measures of the classifier's uncertainty, and the *oracle* knows which retakes will help. To *decide as views arrive* is to retake a view if its gain is among the highest so far.
+
+# %% tags=["remove-input"]
+page.answer(
+    "Only the oracle does much better than retaking the least confident views."
+)
 
 # %% tags=["remove-input", "hide-output"]
 page.figure(
@@ -488,11 +494,11 @@ page.folded("Three ways to use the trigger", tables.budget_table(main))
 # %% tags=["remove-input"]
 page.answer(
     "Measured in those ways on the five-layer network, longer training is slightly ahead on the shapes with SGD. Greedy training is "
-    "ahead on the shapes with Adam, and on the spoken commands with SGD."
+    "slightly ahead on the shapes with Adam, and on the spoken commands with SGD."
 )
 
 # %% [markdown]
-# **Other recommenders.** We also tried several of our own. The one *free to choose* may aim at any of an easy object's views, not just the best. Another takes cross-validated targets, from classifiers that never saw the object.
+# **Other recommenders.** We also tried several of our own. The one *free to choose* may aim at any of an easy object's views, [as the paper's does](recourse.ipynb#how-this-differs-from-the-paper). Another takes cross-validated targets, from classifiers that never saw the object.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -526,7 +532,7 @@ page.folded(
 
 # %% [markdown]
 # **How harsh the skin settings are.** For the skin on frozen features, the multipliers of zoom, illumination and contrast are raised to a power, the *severity*. We took
-# the mildest severity at which the best constant setting gains five points on the validation set.
+# the mildest severity at which the best constant setting gains five points on the validation set. That is the best of nine settings on one seed, and the gain on the test sets was far smaller.
 
 # %% tags=["remove-input"]
 page.folded("The choice of severity", tables.severity_table(page.frame))
@@ -534,7 +540,7 @@ page.folded("The choice of severity", tables.severity_table(page.frame))
 # %% [markdown]
 # ## Verdicts
 #
-# The paper's five main comparisons, pictured below, get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
+# The paper's five main comparisons, which the picture below names, get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
 # their intervals elsewhere. For the five-layer network, we chose the number of seeds from the spread of the first five or six, so that an effect of the paper's size would show.
 
 # %% tags=["remove-input"]
@@ -559,7 +565,7 @@ page.folded("Speed and memory", tables.costs_table(results, page.run.profile))
 # | Good and corrupted settings | Fixed for each class | Drawn for each seed. The good one is where a briefly trained classifier does best on the validation set |
 # | Speech | 2,000 commands by text-to-speech | 500 of our own, at a pitch of 0 or ±4 semitones, a speed of 0.75 to 2, and noise down to −5 dB |
 # | Skin | 70 test objects | More test objects. Zoom of 1 to 3, illumination of 0.4 to 1.6 and contrast of 0.4 to 2, each raised to the power 1.5, which we call the severity |
-# | Classifier | ResNet-18 from scratch, at 224 px | Five convolutions from scratch, at 32 px for the shapes; ResNet-18 from scratch at 32 px on Shapes-Small, with half the channels under Adam; or a linear layer on frozen features at 64 px |
+# | Classifier | ResNet-18 from scratch, at 224 px | Five convolutions from scratch, on the shapes (at 32 px) and the speech. On Shapes-Small, also ResNet-18 from scratch, with half the channels under Adam. On the skin, a linear layer on frozen features at 64 px |
 # | Optimiser | Adam at 0.001 in the paper, and SGD at 0.001 in the code | Both, for 30 epochs, as in the one training log that comes with the code. Batches have 32 views with SGD, as in the code, 64 with Adam, and 16 for ResNet-18 |
 # | Views that greedy training replaces | 1,000 views, in 100 rounds | The same share of the views, in 100 rounds |
 # | The recommender's threshold δ | Set by a rule from the training losses | The best of five values on the validation set (post hoc), unless a table says "paper's δ". Our reading of that rule is one of the five |

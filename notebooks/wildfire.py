@@ -487,7 +487,7 @@ page.verdict_table()
 # | Cells that are folded | All | Those that burned in training. Any other joins the set of the cell with the nearest losses |
 # | Loss and split | Not stated | Our own weighted percentiles, and a split by time |
 # | Network | A UNet in section 5.1, and a ResNet-18 in appendix B.1 | Both, narrower, and trained for fewer epochs |
-# | Training loss | "Binary cross entropy" | Softmax cross-entropy, since the target is one class of many. `-p criterion binary` follows the paper |
+# | Training loss | "Binary cross entropy" | Softmax cross-entropy, since the target is one class of many. The parameter `criterion` can select the paper's |
 # | Seeds | Not stated | Five for each Californian data set, three for each region of Turkey, and one for each two-year study. Regions and studies do not share seeds |
 #
 # Several choices were post hoc:

@@ -55,7 +55,7 @@ class Footer:
             f'<div class="refold-source" data-label="{escape(label)}">\n'
             f'<span class="refold-downloads">{links}</span>\n'
             f"<details>\n<summary>{_in_one_line(results)}</summary>",
-            f"Profile: `{self.chapters[0].profile}`. {provenance(results)}",
+            f"Profile: `{self.chapters[0].profile}` (the scale of the run). {provenance(results)}",
             f"Rerun: {code(self.command(fresh=bool(results)))}{_WHAT_FRESH_DOES * bool(results)}",
             "</details>\n</div>",
         )
@@ -171,12 +171,12 @@ def _repeatability(results: list[Result]) -> str:
     real = {name: source for name, source in sources.manifest().items() if name in names}
     if lossy := [f"`{name}`" for name, source in real.items() if source.lossy]:
         return (
-            f" From public files, this result repeats only within its intervals, because the "
-            f"stored run used a lossy copy of {listed(lossy)}."
+            " From public files, this result repeats only within its confidence intervals, "
+            f"because we had only a compressed or resized copy of {listed(lossy)}."
         )
     return " This result repeats exactly from public files, apart from timings." if real else ""
 
 
 def _data_names(result: Result) -> list[str]:
     names = [f"`{name}`" for name in result.identity.data if name in sources.manifest()]
-    return names or ["built in or generated"]
+    return names or ["built-in or generated examples"]

@@ -9,7 +9,7 @@ claims:
     why: >-
       The paper reports {paper active_learning.beats_random/vits} points more accuracy on CIFAR-100, and with much
       smaller models we measure {size active_learning.beats_random/vits} points less. ORIGAMI moves labels from the easy
-      classes to the hard ones, and the easy classes lose more than the hard ones gain.
+      classes to the hard ones, and the easy half of the classes loses more than the hard half gains.
     whose: authors
     where: Table 5.2
     statement: Choosing which images to label with ORIGAMI beats choosing them at random

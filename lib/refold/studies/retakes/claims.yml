@@ -113,7 +113,7 @@ claims:
       {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} on the small one, where the
       paper has {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
       {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd}. The recommender leads on both sets once
-      we tune one of its hyperparameters, but with ResNet-18 our three seeds leave it undecided. We chose these comparisons after seeing results.
+      we tune one of its hyperparameters, but with ResNet-18 it shows no lead, and loses when untuned under Adam. We chose these comparisons after seeing results.
     whose: authors
     post_hoc: true
     where: Figure 5
@@ -206,7 +206,7 @@ findings:
   - text: >-
       The paper claims that RecourseNet beats a baseline that retakes the least confident inputs, by
       {paper recourse.trigger_beats_score/large_sgd} points on its large set of shapes. With a five-layer network and SGD we measure
-      {interval recourse.trigger_beats_score/large_sgd}, and with ResNet-18 no lead. But the paper's comparison also gives RecourseNet a better
+      {interval recourse.trigger_beats_score/large_sgd}, and ResNet-18, on the small set, has no lead. But the paper's comparison also gives RecourseNet a better
       classifier, from greedy training. With the same classifier for both, RecourseNet's trigger is
       {size recourse.trigger_beats_confidence/large_sgd} points behind, so the lead does not come from the trigger.
     rests_on:

@@ -16,8 +16,8 @@ claims:
     reported: 0.024
     same_scale: false
     why: >-
-      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_direct_5/modis_daily} higher,
-      where the paper reports {paper wildfire.beats_direct_5/modis_daily} lower on a loss of its own. No method
+      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_direct_5/modis_daily} higher than that baseline's,
+      where the paper reports {paper wildfire.beats_direct_5/modis_daily} lower with a different loss. No method
       clearly beat always taking the same action on the validation set, so these data cannot decide the claim.
       On simulated fires, predicting the action directly is ahead in all six scenarios, though not clearly in each.
   - id: wildfire.beats_direct_10
@@ -41,8 +41,8 @@ claims:
     reported: 0.016
     same_scale: false
     why: >-
-      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_location_5/modis_daily} higher,
-      where the paper reports {paper wildfire.beats_location_5/modis_daily} lower on a loss of its own. These data
+      On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_location_5/modis_daily} higher than that baseline's,
+      where the paper reports {paper wildfire.beats_location_5/modis_daily} lower with a different loss. These data
       cannot decide the claim, but under our loss even a perfect predictor of ORIGAMI's sets does not clearly beat
       always taking the same action.
   - id: wildfire.beats_location_10
@@ -68,8 +68,7 @@ claims:
     same_scale: false
     why: >-
       On daily fires in the Sierra Nevada, ORIGAMI's loss was {size wildfire.beats_likeliest_cell_5/modis_daily}
-      higher, where the paper reports {paper wildfire.beats_likeliest_cell_5/modis_daily} lower on a loss of its
-      own; these data cannot decide the claim. On simulated fires, ORIGAMI won one of 18
+      higher than that baseline's, where the paper reports {paper wildfire.beats_likeliest_cell_5/modis_daily} lower with a different loss; these data cannot decide the claim. On simulated fires, ORIGAMI won one of 18
       comparisons (three baselines in six scenarios). It beat this baseline under a loss built to suit it, and we
       found that win after the fact.
   - id: wildfire.beats_likeliest_cell_10
@@ -162,14 +161,14 @@ claims:
   - id: wildfire.shift_helps_known_sets
     whose: refold
     post_hoc: true
-    statement: Shifting each cell's losses by a constant, which changes no decision, helps a perfect predictor of ORIGAMI's five sets
+    statement: Shifting each cell's losses by a constant, which changes the sets but no cell's best action, helps a perfect predictor of ORIGAMI's five sets
     test: Test loss of the paper's vote in the fire's true set, before the shift minus after it
     side: above
     negligible: 0.01
   - id: wildfire.shift_helps_origami
     whose: refold
     post_hoc: true
-    statement: Shifting each cell's losses by a constant, which changes no decision, helps a trained ORIGAMI with five sets
+    statement: Shifting each cell's losses by a constant, which changes the sets but no cell's best action, helps a trained ORIGAMI with five sets
     test: Test loss of ORIGAMI (5), before the shift minus after it
     side: above
     negligible: 0.01
@@ -231,7 +230,7 @@ findings:
       reports that this leads to better firefighting actions than predicting the cell or the action. On our
       substitute data, daily fires in the Sierra Nevada, ORIGAMI's loss was instead
       {size wildfire.beats_direct_5/modis_daily} higher than that of a network that predicts the action,
-      where the paper has it {paper wildfire.beats_direct_5/modis_daily} lower on a loss of its own. This
+      where the paper has it {paper wildfire.beats_direct_5/modis_daily} lower with a different loss. This
       does not refute the paper. On none of our real data sets did any method clearly beat always taking
       the same action on the validation set, so the comparison is inconclusive.
     rests_on:

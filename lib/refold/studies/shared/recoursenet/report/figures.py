@@ -99,7 +99,7 @@ def _beside_paper(
         for part, rows in parts.items():
             ax = panels[optimisers.index(setting(rows, "optimiser"))]
             _draw(ax, ours, part)
-            ax.set_title(f"Ours: {name(part)}")
+            ax.set_title(f"Ours: {name(part)}".replace(", ResNet", ",\nResNet"))
         data = reported.counterpart(task)
         for method, curve in theirs.get(data, {}).items():
             dotted = {} if (data, method) in exact else {"mfc": "white", "ls": ":"}

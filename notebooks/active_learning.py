@@ -124,9 +124,9 @@ page.text(tables.trade_table(results))
 page.answer("""
 They give most of it, through more labels and more training and not through a better choice of images. If each strategy labels *all*
 the images of the classes that it chooses, ORIGAMI gains {interval active_learning.whole_sets_give_the_gain/origami} points over random
-acquisition, where the paper has {paper active_learning.beats_random/vits}. As in the paper, it beats worst-1, by
-{interval active_learning.whole_sets_give_the_order/worst_1} points. Unlike in the paper, it does not clearly beat worst-3. And against
-the same number of random images, its lead is {interval active_learning.whole_sets_beat_as_many_labels/origami} points.
+acquisition, a little short of the paper's {paper active_learning.beats_random/vits}. As in the paper, it beats worst-1, by
+{interval active_learning.whole_sets_give_the_order/worst_1} points. Unlike in the paper, it does not clearly beat worst-3. And the
+same number of random images does as well: ORIGAMI minus that control is {interval active_learning.whole_sets_beat_as_many_labels/origami} points.
 """)
 
 # %% [markdown]

@@ -112,7 +112,7 @@ findings:
     rests_on:
       active_learning.beats_random: {vits: fails, heads: fails}
   - text: >-
-      We came near the paper's {paper active_learning.beats_random/vits} points only by giving ORIGAMI more labels and more
+      We came near the {paper active_learning.beats_random/vits} points that the ORIGAMI paper gains on CIFAR-100 only by giving ORIGAMI more labels and more
       training than random acquisition, which is not what the paper describes. When ORIGAMI labels every image of its hardest group in
       each epoch, one small vision transformer on a quarter of CIFAR-100 gains {interval active_learning.whole_sets_give_the_gain/origami}
       points. But the same number of random images does as well, so that gain does not come from the choice of images. We

@@ -148,8 +148,8 @@ page.figure(
 page.text(tables.whole_classes_table(results))
 
 # %% [markdown]
-# This experiment is post hoc. An earlier run suggested it, in which worst-1 took whole classes but no extra training steps. That run gained about as much as the paper's
-# worst-1, and as many random labels gained a little more. Refold no longer includes it.
+# This experiment is post hoc. An earlier run suggested it, in which worst-1 took whole classes but no extra training steps. That run gained about as much over random
+# acquisition as the paper's worst-1 does, and the same number of random labels gained a little more. This book no longer includes it.
 #
 # Can our ViT reach the paper's accuracy at all? As a check with one seed, we let it acquire the full-size pool at random, training in each epoch on all the images labelled so far.
 
@@ -160,7 +160,7 @@ page.text(tables.full_training_sentence(results))
 page.answer("""
 More labels help even with no more training steps. Twice the paper's number of random labels gained one ViT, without augmentation,
 {interval active_learning.more_labels_give_the_gain/twice} points. In runs that we no longer include, the whole pool with no extra steps
-gained that ViT only a little more, because it underfitted, and gained the heads less.
+gave that ViT only a little more than this, because it underfitted. It gave the heads about half as much as the ViT.
 """)
 
 # %% [markdown]
@@ -171,8 +171,8 @@ gained that ViT only a little more, because it underfitted, and gained the heads
 
 # %% tags=["remove-input"]
 page.answer("""
-No. On the test set, no mix did much better than an even one, which is about what random acquisition gives. The best mix that we found
-changed the heads' accuracy by {interval active_learning.a_mix_gives_the_gain/best_mix} points.
+No. On the test set, no mix did much better than an even one, which is about what random acquisition gives. The mix that was best on the validation set
+changed the heads' test accuracy by {interval active_learning.a_mix_gives_the_gain/best_mix} points, against random acquisition.
 """)
 
 # %% [markdown]
@@ -183,7 +183,7 @@ changed the heads' accuracy by {interval active_learning.a_mix_gives_the_gain/be
 # %% tags=["remove-input"]
 page.figure(
     figures.mixes_figure(results),
-    "What each mix of classes gains over an even one, for a linear classifier on frozen features, with 95% intervals. The best mix has no single ratio, and is drawn in the middle.",
+    "What each mix of classes gains over an even one, for a linear classifier on frozen features, with 95% intervals. The horizontal axis is the hardest class's number of labels divided by the easiest's. The best mix is not on that scale, and is drawn in the middle.",
     alt="Gain in accuracy against the mix of classes, far under the paper's gains",
 )
 
@@ -338,13 +338,13 @@ page.verdict_table()
 # | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. Their labels do not count towards the 12,800 |
 # | When the chosen classes run out of images | Not stated | The next worst classes fill the batch |
 # | Images that may be acquired | The training split | The same, without the validation images and the few duplicates of test images |
-# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and for the runs with whole classes, more labels or another mix of classes |
+# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and for the runs with whole classes, more labels or other proportions of the classes |
 #
 # ## Things to try
 #
 # 1. In the small example, fold to 10 sets. Which of the paper's baselines does ORIGAMI then resemble?
 # 2. [Run your own acquisition rule](../book/guide/own-rule.md) beside these.
-# 3. Change the number of sets or the objective, or let the runs with twice the labels take twice the training steps too. `DIR` is the
+# 3. Change the number of sets or the objective, or let the runs with twice the labels take twice the training steps too (`full_passes`). `DIR` is the
 #    [folder that holds the downloaded data](../book/guide/data.md).
 #
 # ```bash

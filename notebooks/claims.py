@@ -118,7 +118,8 @@ scorecard.answers(chapters, "RecourseNet")
 # - **Networks that pick merges.** The paper trains one network for each number of outcomes. *Refold's own network* is a single one for all sizes.
 # - **Three real tasks.** *Bike stocking* chooses how many hire bikes to provide, *CLINC150 routing* sends a request to an automatic desk or to a person, and *CIFAR-100 filing* files an image under a broad category.
 #   Our [`FoldedClassifier`](../book/guide/classifier.md) makes such decisions. It tries several groupings of the outcomes, its *candidates*, by cross-validation.
-# - **Retakes.** [`fit_photos`](../book/guide/photos.md) is our own method. *Only φ* is the paper's name for a simpler recommender, and φ is its symbol for the recommender's weights.
+# - **Retakes.** *Synthetic* is the paper's own toy task, and the *constructed task* is ours. A proposition's *bound* is the least gain from a retake that [it promises](recourse.ipynb#propositions-1-and-2).
+#   [`fit_photos`](../book/guide/photos.md) is our own method. *Only φ* is the paper's name for a simpler recommender, and φ is its symbol for the recommender's weights.
 
 # %% tags=["remove-input"]
 scorecard.every_claim(chapters, pages.titles())

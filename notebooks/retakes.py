@@ -96,7 +96,7 @@ page.opening()
 #   contrast. These models are **not for clinical use**.
 #
 # Our five-layer network barely learns the skin images. There we use *frozen features*: we train only a linear layer, on top of a pretrained ResNet-18.
-# We also run Shapes-Large that way. The front page reports only the shapes with a network trained from scratch, which are nearest to the paper's set-up.
+# We also run Shapes-Large that way. [The book's front page](../book/index.md) reports only the shapes with a network trained from scratch, which are nearest to the paper's set-up.
 #
 # Each seed draws its own training and test objects, views, corruptions and initial weights. Each test object exists
 # under every setting, so a retake swaps one of its views for another.
@@ -246,7 +246,7 @@ page.answer(
 # %% [markdown]
 # The figure shows accuracy as more test views are retaken. RecourseNet's trigger retakes first the views whose confidence it expects
 # to rise most. The paper's baseline *Score* retakes the least confident views first. Its baseline *Full automation* starts with those whose loss a regression model
-# expects to be highest. As in the paper, those two use the full-data classifier, while RecourseNet uses the greedy one.
+# expects to be highest. As in the paper, those two use the full-data classifier, while RecourseNet uses the greedy one. Two more curves retake views in a random order.
 
 # %% tags=["remove-input"]
 page.figure(
@@ -267,7 +267,7 @@ page.text(tables.differences(main, verdicts, "trigger"))
 # %% tags=["remove-input"]
 page.answer(
     "No, it comes from the classifier. On the shapes the whole lead is there before any view is retaken, "
-    "and the paper's own curves also start apart, by at least their mean lead. When both triggers get the same classifier, "
+    "and on the paper's shapes too, RecourseNet is furthest ahead, or nearly so, with no retake. When both triggers get the same classifier, "
     "retaking the least confident views is slightly better, or about as good, in every set-up."
 )
 
@@ -290,7 +290,7 @@ page.answer(
 # true class, the target is the setting of that object's best view. Otherwise it is the class's best setting in the *counterfactual table*, which holds the classifier's mean confidence by
 # class and setting.
 #
-# The paper sets δ by a rule that splits the objects into easy and hard. Our reading of it, the *paper's δ*, splits them where the two groups' mean confidences differ most. After seeing that do poorly, we chose δ on a validation set. We picked the comparisons of both afterwards, so all are post hoc.
+# The paper sets δ by a rule that splits the objects into easy and hard. Our reading of it, the *paper's δ*, splits them where the two groups' mean confidences differ most. After seeing that do poorly, we chose δ on a validation set. Our tests of either δ are post hoc, since we fixed them after those first results.
 # RecourseNet uses this *tuned δ* unless we say otherwise.
 #
 # The paper compares four other recommenders. *Constant* always asks for the setting that is most accurate on the training set. One ablation has no
@@ -498,7 +498,7 @@ page.answer(
 )
 
 # %% [markdown]
-# **Other recommenders.** We also tried several of our own. The one *free to choose* may aim at any of an easy object's views, [as the paper's does](recourse.ipynb#how-this-differs-from-the-paper). Another takes cross-validated targets, from classifiers that never saw the object.
+# **Other recommenders.** We also tried several of our own. The one *free to choose* may aim at any of an easy object's views. The paper's may too, and [ours departs from it there](recourse.ipynb#how-this-differs-from-the-paper). Another takes cross-validated targets, from classifiers that never saw the object.
 
 # %% tags=["remove-input"]
 page.answer(
@@ -540,7 +540,7 @@ page.folded("The choice of severity", tables.severity_table(page.frame))
 # %% [markdown]
 # ## Verdicts
 #
-# The paper's five main comparisons, which the picture below names, get a verdict in every set-up on the paper's schedule. The other comparisons get one in the set-ups nearest to the paper's, and the tables above give
+# The paper's five main comparisons, which the picture below names, get a verdict in every set-up on the paper's schedule. The other comparisons get one on the shapes with the five-layer network, which has the most seeds, and the tables above give
 # their intervals elsewhere. For the five-layer network, we chose the number of seeds from the spread of the first five or six, so that an effect of the paper's size would show.
 
 # %% tags=["remove-input"]

@@ -495,7 +495,7 @@ page.verdict_table()
 # - We had looked at the test results of a one-seed run on Turkey before we fixed how to compare the methods. We changed no weight of the loss after it. Since that run showed
 #   no signal, we added two more seeds and the simple forecast. That was the best, on the training years, of three forecasts that need no network. We had also tried one by
 #   calendar month, which showed no signal either.
-# - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the claims before
+# - We chose the daily Sierra Nevada data after seeing persistence do well on its test days, and then fixed the split and the tests of the paper's claims before
 #   training on it. We also looked at Turkey by day, where persistence saved nothing clear and the simple forecast only a
 #   little. We trained nothing on it.
 # - We added the comparison with location predict's likeliest cell after seeing the results under its other rule.

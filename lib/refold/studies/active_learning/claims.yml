@@ -70,7 +70,7 @@ claims:
   # What could give the paper's gains? Each test has three seeds. The first two have the paper's number of training steps.
   - id: active_learning.a_mix_gives_the_gain
     whose: refold
-    statement: The best numbers of labels for each class that a direct search found give the gain that the paper reports for ORIGAMI
+    statement: The best numbers of labels for each class that a search on the validation set found give the gain that the paper reports for ORIGAMI
     test: Accuracy with those numbers, minus accuracy with as many random images
     side: above
     threshold: 0.181
@@ -115,7 +115,7 @@ findings:
       We came near the {paper active_learning.beats_random/vits} points that the ORIGAMI paper gains on CIFAR-100 only by giving ORIGAMI more labels and more
       training than random acquisition, which is not what the paper describes. When ORIGAMI labels every image of its hardest group in
       each epoch, one small vision transformer on a quarter of CIFAR-100 gains {interval active_learning.whole_sets_give_the_gain/origami}
-      points. But the same number of random images does as well, so that gain does not come from the choice of images. We
+      points. But the same number of random images does about as well, so little of that gain, if any, comes from the choice of images. We
       designed this test after seeing earlier results, and it does not show what happened in the authors' runs.
     rests_on:
       active_learning.whole_sets_give_the_gain: {origami: fails}

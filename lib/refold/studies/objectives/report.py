@@ -134,7 +134,7 @@ def quality_figure(frame: pd.DataFrame) -> style.Picture:
 def quality_table(frame: pd.DataFrame) -> Text:
     """Return each method's regret and gap, averaged over all the cases."""
     rows = frame.query("part == 'quality'")
-    gaps, gap = _gaps(rows), "Gap (1 is the lowest of our methods)"
+    gaps, gap = _gaps(rows), "Gap (1 is the lowest of the book's methods)"
     numbers = pd.DataFrame(
         {"Method": method, "Regret (1 is ignoring the forecast)": share, gap: gaps[method]}
         for method, share in _shares(rows).items()

@@ -25,8 +25,8 @@ claims:
   - id: recourse.greedy_beats_full
     headline: *nearest
     why: >-
-      With ResNet-18 and SGD it changes accuracy by {interval recourse.greedy_beats_full/small_resnet_sgd} points,
-      where the paper has a gain of {paper recourse.greedy_beats_full/small_resnet_sgd}. It gives such a gain only to a
+      With ResNet-18 and SGD it changes accuracy by {interval recourse.greedy_beats_full/small_resnet_sgd} points
+      over three seeds, where the paper has a gain of {paper recourse.greedy_beats_full/small_resnet_sgd}. On the shapes it gives such a gain only to a
       five-layer network that SGD leaves undertrained, and there ordinary training for the same extra epochs gains as much.
     whose: authors
     where: Classifier table
@@ -113,7 +113,7 @@ claims:
       {interval recourse.recommender_with_papers_delta_beats_constant/small_sgd} on the small one, where the
       paper has {paper recourse.recommender_with_papers_delta_beats_constant/large_sgd} and
       {paper recourse.recommender_with_papers_delta_beats_constant/small_sgd}. The recommender leads on both sets once
-      we tune one of its hyperparameters, but with ResNet-18 it shows no lead, and loses when untuned under Adam. We chose these comparisons after seeing results.
+      we tune its one hyperparameter, but with ResNet-18 it shows no lead, and loses when untuned under Adam. We chose these comparisons after seeing results.
     whose: authors
     post_hoc: true
     where: Figure 5
@@ -195,7 +195,7 @@ findings:
       The paper claims that greedy training raises accuracy on its small set of shapes by
       {paper recourse.greedy_beats_full/small} points. With its network, ResNet-18, and its number of training steps, but
       on smaller images, we measure {interval recourse.greedy_beats_full/small_resnet_sgd} with SGD and
-      {interval recourse.greedy_beats_full/small_resnet} with Adam. Our five-layer network does gain
+      {interval recourse.greedy_beats_full/small_resnet} with Adam, over three seeds each. Our five-layer network does gain
       {interval recourse.greedy_beats_full/small_sgd} with SGD, but ordinary training for as many epochs gains as much. On spoken
       commands greedy training does beat the longer training, by
       {interval recourse.greedy_beats_full_at_equal_epochs/commands_sgd} points with SGD, over so few seeds that it could be chance.

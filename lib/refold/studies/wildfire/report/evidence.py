@@ -183,7 +183,7 @@ def _in_the_sweep(settings: list[Comparison]) -> list[Measurement]:
             Measurement(
                 "wildfire.sweep_beats_direct",
                 "simulated",
-                "simulated fires, all settings",
+                "simulated fires, all scenarios",
                 interval(by_world),
                 has_signal=any(task.has_signal for task in settings),
             )

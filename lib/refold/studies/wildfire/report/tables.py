@@ -227,7 +227,7 @@ def simulator_table(frame: pd.DataFrame) -> Text:
         f"over {rival.name}": [task.measured(rival) - task.measured(ORIGAMI_5) for task in tasks]
         for rival in RIVALS.values()
     }
-    settings = [*(task.title for task in tasks), "mean of all settings"]
+    settings = [*(task.title for task in tasks), "mean of all scenarios"]
     columns = {name: [*map(interval, x), interval(np.mean(x, axis=0))] for name, x in saved.items()}
     numbers = pd.DataFrame({"Regret that ORIGAMI (5) saves": settings} | columns)
     return table(numbers, pd.concat(task.source for task in tasks))

@@ -169,7 +169,7 @@ def test_the_recommenders_verdicts_are_paired_differences_of_the_stored_curves()
     rows = {row.claim.id: row for row in chapter.verdicts if row.data_id == "large"}
     for claim, ours, rival in [
         ("recommender_with_papers_delta_beats_constant", "papers_cut", "constant"),
-        ("recommender_beats_constant", "recoursenet", "constant"),
+        ("validated_recommender_beats_constant", "validated_delta", "validated_constant"),
         ("recommender_beats_only_phi", "recoursenet", "only_phi"),
     ]:
         row = rows[f"recourse.{claim}"]

@@ -101,8 +101,9 @@ def parts(profile: Profile, chosen: Parameters) -> Plan:
 
         Only ORIGAMI takes the folding settings, so changing them reruns no other strategy.
         """
-        settings = folding if strategy == "origami" else {}
-        return replace(base, **settings | changes | {"strategy": strategy})
+        settings: dict[str, Any] = {"strategy": strategy}
+        settings |= folding if strategy == "origami" else {}
+        return replace(base, **settings | changes)
 
     def with_heads(configs: list[HeadsConfig]) -> list[Trial]:
         return over_seeds(HEADS, configs, scale.head_seeds)

@@ -23,7 +23,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 # None leaves a value to lib/refold/studies/active_learning, which describes each.
 seeds: int = None
 epochs: int = None
@@ -307,7 +307,7 @@ page.folded("How the small ViT was chosen", tables.selection_table(results))
 
 # %% [markdown]
 # To measure the overhead of our training loop, we timed its middle epoch, with ORIGAMI's acquisition and the augmentation. The comparison is the same
-# number of *bare steps*, which train on one prepared batch. Neither time includes testing or checkpoints. The table also gives the peak memory
+# number of *bare steps*, which train on one prepared batch. Neither time includes testing or checkpoints. The targets are our own. The table also gives the peak memory
 # of a {term}`trial`, which is one run with one seed.
 
 # %% tags=["remove-input"]
@@ -338,7 +338,7 @@ page.verdict_table()
 # | Where each class's loss and accuracy are measured | Not stated | On 20 validation images of each class, or 50 for the heads. Their labels do not count towards the 12,800 |
 # | When the chosen classes run out of images | Not stated | The next worst classes fill the batch |
 # | Images that may be acquired | The training split | The same, without the validation images and the few duplicates of test images |
-# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and for the runs with whole classes, more labels or other proportions of the classes |
+# | Seeds | Not stated | Eight for the ViTs, a number that we fixed after the first three had run. Ten for the heads. Three for the ViTs without augmentation, and for the runs with whole classes, more labels or other proportions of the classes among the labelled images |
 #
 # ## Things to try
 #

@@ -20,7 +20,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 
 # %% tags=["hide-input"]
 from refold.publishing import pages, scorecard
@@ -44,7 +44,8 @@ text.banner(
 # [choosing which images to label next](active_learning.ipynb). It also [trains a network to pick the merges quickly](amortization.ipynb).
 #
 # For wildfires, an outcome is the map cell that burns, and the loss is the cost of the chosen action, such as sending aircraft. We could not find the paper's data or its loss,
-# so we use other real fires, [simulated fires](wildfire.ipynb#does-origami-win-on-simulated-fires) and a loss of our own. *ORIGAMI (5)* predicts one of five sets, and a negative
+# so we use other real fires, [simulated fires](wildfire.ipynb#does-origami-win-on-simulated-fires) and a loss of our own. The six simulated *scenarios* vary how predictable the fires are, and how well the loss suits ORIGAMI.
+# Where no method beats always taking the same action on the validation set, we say that the *set-up could not show* the claim. *ORIGAMI (5)* predicts one of five sets, and a negative
 # "loss saved" means that it did worse than a baseline. The *direct policy* baseline predicts the action. *Location predict* predicts the cell, and gives two more baselines:
 # it takes the action of least expected loss (the paper's section 5.1), or the best action for the likeliest cell (its appendix B.1).
 #
@@ -109,17 +110,18 @@ scorecard.answers(chapters, "RecourseNet")
 # of our own. Each verdict links to its evidence, in a chapter that explains the methods and data sets. The last three chapters are on RecourseNet, and the others on ORIGAMI.
 # The rows use these words too.
 #
-# - **Merging.** A {term}`forecast` gives a probability to each outcome. {term}`Regret <regret>` is how much more a decision costs than the best one would.
+# - **Merging.** A {term}`forecast` gives a probability to each outcome, and the *simplex* is the space of all forecasts. {term}`Regret <regret>` is how much more a decision costs than the best one would.
 #   Refold's own *regret objective* searches for the sets with the least regret.
 # - **Wildfires.** *Persistence* acts as if the largest fire stayed where it was. The *vote* gives a set the action that is best for most of its cells. *Two-year studies* are pieces of our data
 #   as long as the paper's. With *no misalignment*, a simulated cell's lowest loss always reveals its best action.
 # - **Active learning.** ORIGAMI merges classes on which the models have similar losses, and its *hardest set* has the highest loss. It takes one batch of images from that set
 #   in each epoch. With *whole sets*, it takes all of them.
-# - **Networks that pick merges.** The paper trains one network for each number of outcomes. *Refold's own network* is a single one for all sizes.
+# - **Networks that pick merges.** This is called *amortized* folding, since the sampling is done once, for training. The paper trains one network for each number of outcomes. *Refold's own network* is a single one for all sizes.
 # - **Three real tasks.** *Bike stocking* chooses how many hire bikes to provide, *CLINC150 routing* sends a request to an automatic desk or to a person, and *CIFAR-100 filing* files an image under a broad category.
-#   Our [`FoldedClassifier`](../book/guide/classifier.md) makes such decisions. It tries several groupings of the outcomes, its *candidates*, by cross-validation.
+#   Our [`FoldedClassifier`](../book/guide/classifier.md) makes such decisions. It tries several groupings of the outcomes, its *candidates*, by cross-validation. Of its baselines, *SPO+* ("smart predict, then optimise")
+#   learns each action's cost with a loss that scores the decision, and a *regression with residual quantiles* predicts demand, with a spread from its held-out errors.
 # - **Retakes.** *Synthetic* is the paper's own toy task, and the *constructed task* is ours. A proposition's *bound* is the least gain from a retake that [it promises](recourse.ipynb#propositions-1-and-2).
-#   [`fit_photos`](../book/guide/photos.md) is our own method. *Only φ* is the paper's name for a simpler recommender, and φ is its symbol for the recommender's weights.
+#   [`fit_photos`](../book/guide/photos.md) is our own method. Its *six baselines* retake under a fixed or a random setting, and combine the two photos in one of three ways. *Only φ* is the paper's name for a simpler recommender, and φ is its symbol for the recommender's weights.
 
 # %% tags=["remove-input"]
 scorecard.every_claim(chapters, pages.titles())

@@ -23,7 +23,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 # None leaves a value to lib/refold/studies/decisions, which describes each.
 seeds: int = None
 task_names: list[str] = None
@@ -292,7 +292,7 @@ page.verdict_table()
 # ## How this differs from the paper
 #
 # - **The tasks and `FoldedClassifier` are ours.** The paper tests its idea on wildfires and on active learning, which have their own
-#   chapters. It neither calibrates nor averages its models.
+#   chapters. It does not calibrate its models, or combine several into an ensemble.
 # - **An action's cost on a set is its mean cost over the set's outcomes.** We use that for every method, although the paper derives its vertex sets from the worst cost in each set.
 # - **One choice was post hoc.** By default `FoldedClassifier` does not try regret sets, because they added nothing on these
 #   test sets. We chose the rest of its design on these tasks' validation sets and on synthetic data, which may flatter it a little.

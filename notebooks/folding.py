@@ -28,7 +28,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 # None leaves a value to lib/refold/studies/folding, which describes each.
 loss: list[list[float]] = None
 seeds: int = None

@@ -22,7 +22,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 # None leaves a value to lib/refold/studies/real_retakes, which describes each.
 seeds: int = None
 datasets: list[str] = None

@@ -23,7 +23,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 # None leaves a value to the profile.
 seeds: int = None
 epochs: int = None

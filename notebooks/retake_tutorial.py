@@ -22,7 +22,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 
 # %% [markdown]
 # ## 1. List your photos

@@ -25,7 +25,7 @@ data_dir: str = None
 out_dir: str = None
 fresh: bool = False
 device: str = "auto"
-scheduler: str = None
+scheduler: str = None  # the address of a Dask cluster
 # None leaves a value to lib/refold/studies/speed, which describes each.
 seeds: int = None
 largest: int = None

@@ -63,7 +63,8 @@ class FoldedClassifier(ClassifierMixin, MetaEstimatorMixin, BaseEstimator):
 
     Attributes:
         folded_: Whether the model folds.
-        choice_: The name of what was chosen, such as "no folding" or "weighted average".
+        choice_: The name of what was chosen, such as "no folding" or, for the ensemble,
+            "weighted average".
         sets_: The outcomes of each set. If a weighted average was chosen, these are the sets of the
             folded candidate that has the most weight in it.
         n_sets_: The number of those sets.

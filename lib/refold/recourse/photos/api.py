@@ -69,10 +69,11 @@ def fit_photos(
             own, or for a module that is not timm's, ImageNet's at 224 pixels.
         combine: How an object's photos give one prediction. "add", the default, adds their logits.
             "fuse" averages their probabilities, and "replace" keeps the most confident photo.
-        recommend: How the retake's setting is chosen. "complement", the default, asks for a good
-            setting whose logits tend to differ from those of the settings already used. "constant"
-            asks for the unused setting that helped most overall. "learnt" asks for the one that is
-            predicted to help most, given the likely class and the settings already used.
+        recommend: How the retake's setting is chosen. "complement", the default, asks for a
+            setting that helped in cross-validation, and whose logits tend to differ from those of
+            the settings already used. "constant" asks for the unused setting that helped most
+            overall. "learnt" asks for the one that is predicted to help most, given the likely
+            class and the settings already used.
         trigger: Which photos are retaken first. "margin", the default, picks those whose two
             likeliest classes are closest. "confidence" picks the least confident. "value" picks
             those for which a regression predicts the largest rise in accuracy.

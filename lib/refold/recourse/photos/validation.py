@@ -36,7 +36,8 @@ class Validation:
     n_folds: int
     """The number of cross-validation splits, each of which holds out whole objects."""
     head: str
-    """The head of lower held-out loss, "logistic regression" or "linear discriminant"."""
+    """The kind of classifier on the network's features that had the lower held-out loss, which is
+    "logistic regression" or "linear discriminant"."""
     accuracy: Estimate
     """The held-out accuracy with no retake."""
     rises: dict[Rule, Estimate]

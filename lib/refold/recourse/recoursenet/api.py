@@ -76,7 +76,8 @@ def fit(
         delta: This decides which setting the recommender learns to name for each object. If some
             view of the object gives its true class a probability above `1 - delta`, it learns the
             setting of the best view. Otherwise it learns the one that is best for the object's
-            class. If `delta` is left out, it is chosen from the training losses.
+            class. If `delta` is left out, it splits the objects into the two groups whose best
+            views differ most in that probability.
         recommender_epochs: The recommender trains for this many epochs. If it is left out, it
             trains for 20, or for more on a small data set.
         batch_size: The classifier trains on this many views at a time.

@@ -20,10 +20,7 @@ from refold.studies.shared.recoursenet.report.selection import (
 )
 
 _PAPERS: dict[str, Any] = {"color": style.BLACK, "marker": "|", "ms": 12, "mew": 2, "ls": ""}
-_TRAINED_ON = {
-    "greedy": ("greedy", style.BLUE),
-    "full_longer": ("longer training", style.ORANGE),
-}
+_TRAINED_ON = ("greedy", "full_longer")
 _CLASSIFIERS = {  # the label, colour and marker of each
     "full": ("full data", style.BLACK, "o"),
     "one_shot": ("one-shot", style.GREEN, "s"),
@@ -69,7 +66,8 @@ def extra_training_figure(main: pd.DataFrame, frame: pd.DataFrame) -> style.Pict
 
 def _draw_gains(ax: Any, gains: pd.DataFrame) -> None:
     parts = list(gains["part"].unique())
-    for offset, (method, (label, colour)) in zip((-0.15, 0.15), _TRAINED_ON.items(), strict=True):
+    for offset, method in zip((-0.15, 0.15), _TRAINED_ON, strict=True):
+        label, colour, _ = _CLASSIFIERS[method]
         for y, gain in enumerate(where(gains, method=method)["gain"]):
             style.whisker(ax, y + offset, gain, color=colour, label=None if y else label)
     ax.plot(list(map(_papers_gain, parts)), range(len(parts)), label="the paper", **_PAPERS)

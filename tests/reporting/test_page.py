@@ -121,7 +121,8 @@ def test_a_recorded_result_on_real_data_says_how_closely_it_repeats():
 
     assert "repeats exactly from public files" in described("bike_sharing")
     lossy = described("bike_sharing", "eth80")
-    assert "only within its confidence intervals" in lossy and "copy of `eth80`." in lossy
+    assert "only within its confidence intervals" in lossy
+    assert "a compressed or resized copy of `eth80`." in lossy
     assert "exactly" not in lossy
     assert "repeats" not in described("objectives/vertex") + described("eth80", origin="computed")
 
